@@ -1,0 +1,2 @@
+find_package(benchmark REQUIRED)
+stockade_add_subfolders()

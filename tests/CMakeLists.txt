@@ -1,0 +1,2 @@
+find_package(GTest REQUIRED)
+stockade_add_subfolders()
