@@ -1,0 +1,2 @@
+find_library(UNISTRING_ARCHIVE libunistring.a REQUIRED)
+stockade_library(syntax FOLDERS . USES ${UNISTRING_ARCHIVE})
