@@ -1,0 +1,34 @@
+// What happens when the collector finds an object dead: weak references, then finalizers.
+#pragma once
+
+#include "interp/objects/type.h"
+
+namespace stockade::py {
+
+// The object's __del__ is to be called, once, after it becomes unreachable or as the jail ends.
+// make<T>(vm, cls) does this for every class that has one; plain make<T>(vm) does not.
+void register_finalizer(Vm& vm, Object& object);
+
+// A global that registers work for the end of marking. It may not allocate.
+struct CollectionHook {
+  enum class Stage : uint8_t {
+    BeforeFinalizers,  // dead objects that have finalizers are still unmarked
+    AfterFinalizers,   // what is unmarked now is about to be freed
+  };
+  CollectionHook(Stage stage, void (*run)(Vm&, Marker&));
+  CollectionHook(const CollectionHook&) = delete;
+
+  Stage stage;
+  void (*run)(Vm&, Marker&);
+  const CollectionHook* next;
+};
+void finish_marking(Vm& vm, Marker& marker);
+
+// Calls the weak-reference callbacks and finalizers that collections have left. The VM does so
+// between instructions when Interrupt::kHousekeeping is raised.
+void run_pending_finalizers(Vm& vm);
+void run_weak_callbacks(Vm& vm);
+// For the end of a program: finalizes every object that is still registered.
+void run_all_finalizers(Vm& vm);
+
+}  // namespace stockade::py
