@@ -1,0 +1,1 @@
+stockade_library(compiler FOLDERS . codegen USES stockade::syntax)
