@@ -28,7 +28,9 @@ Generator::Generator(Compilation& compilation, const ast::Node& node, const Gene
     if (scope_.is_nested) flags |= kCodeNested;
     if (scope_.yields) flags |= scope_.awaits ? kCodeAsyncGenerator : kCodeGenerator;
   }
-  if (scope_.awaits && !scope_.yields) flags |= kCodeCoroutine;
+  if (scope_.awaits && !scope_.yields && (scope_.is_function() || may_await_at_top())) {
+    flags |= kCodeCoroutine;
+  }
   lay_out_variables();
   start_code();
 }
@@ -153,7 +155,8 @@ void Generator::make_closure(const Scope& inner, Register destination) {
     compilation_.listed[mark + symbol.variable - inner.first_free] =
         is_class_cell ? class_cell_ : scope_.symbols[name].variable;
   }
-  emit_list(Op::MakeFunction, destination, 0, mark).y = draft_.constants.add_code(inner.code_offset);
+  emit_list(Op::MakeFunction, destination, 0, mark).y =
+      draft_.constants.add_code(inner.code_offset);
 }
 
 }  // namespace stockade::py

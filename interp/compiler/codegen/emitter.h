@@ -5,6 +5,7 @@
 #pragma once
 
 #include "interp/compiler/codegen/compilation.h"
+#include "interp/compiler/operators.h"
 
 namespace stockade::py {
 

@@ -9,7 +9,6 @@
 #pragma once
 
 #include "interp/compiler/codegen/emitter.h"
-#include "interp/compiler/operators.h"
 
 namespace stockade::py {
 
