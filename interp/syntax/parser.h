@@ -23,7 +23,7 @@ struct ParseOptions {
   uint32_t most_integer_digits = 4300;
 };
 
-// `source` is UTF-8 with no BOM (see encoding.h), and must outlive the tree. Throws SyntaxError.
+// `source` is UTF-8 with no BOM (see encoding.h). Throws SyntaxError.
 ast::Mod* parse(Workspace& workspace, std::string_view source, const ParseOptions& options = {});
 
 }  // namespace stockade::py

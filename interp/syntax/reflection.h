@@ -51,6 +51,16 @@ struct FieldInfo {
   }
 };
 
+// Calls use<T>() with the T that FieldInfo::get takes for one value of this type.
+template <class Use>
+auto with_storage_of(FieldType type, Use&& use) {
+  if (is_node(type)) return use.template operator()<Node*>();
+  if (is_enumeration(type)) return use.template operator()<uint8_t>();
+  if (type == FieldType::Integer) return use.template operator()<Integer>();
+  if (type == FieldType::Literal) return use.template operator()<Literal>();
+  return use.template operator()<std::string_view>();
+}
+
 struct NodeInfo {
   std::string_view name;  // as in Python
   FieldType type;

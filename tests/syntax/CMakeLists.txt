@@ -1,0 +1,1 @@
+stockade_test(syntax USES stockade::syntax)
