@@ -172,6 +172,7 @@ void simplify_flow(Draft& draft, PassScratch& scratch) {
   drop_dead_steps(draft, scratch);
   inherit_positions(draft, scratch);
   drop_idle_steps(draft, scratch);
+  drop_dead_steps(draft, scratch);  // a handler may have lost all that it guarded
 }
 
 }  // namespace stockade::py
