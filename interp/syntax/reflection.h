@@ -21,6 +21,8 @@ enum class FieldType : uint8_t { STOCKADE_AST_TYPES(STOCKADE_AS_ENUM) };
 #undef STOCKADE_AS_ENUM
 
 constexpr bool is_node(FieldType type) { return type < FieldType::Context; }
+// Whether Python gives the type a base class, with a subclass for each kind.
+constexpr bool is_abstract(FieldType type) { return type <= FieldType::TypeIgnore; }
 constexpr bool is_enumeration(FieldType type) {
   return type >= FieldType::Context && type < FieldType::Identifier;
 }
