@@ -28,9 +28,11 @@ FutureImports read_future_imports(Workspace& workspace, Span<ast::Stmt*> body) {
   uint32_t flags = 0;
   size_t count = 0;
   for (; count < body.size() && is_future_import(*body[count]); ++count) {
+    const SourceRange& range = body[count]->range;
+    SourceRange start = {range.line, range.column, range.line, range.column + 1};
     for (const ast::Alias* feature : body[count]->as<ast::ImportFrom>().names) {
       workspace.poll();
-      flags |= flag_of(workspace, feature->name, body[count]->range);
+      flags |= flag_of(workspace, feature->name, start);
     }
   }
   return {flags, body.first(count)};

@@ -97,6 +97,10 @@ class Collector {
         return visit_comprehension(node.as<ast::DictComp>());
       case Kind::GeneratorExp:
         return visit_comprehension(node.as<ast::GeneratorExp>());
+      case Kind::Try:
+        return visit_try(node.as<ast::Try>());
+      case Kind::TryStar:
+        return visit_try(node.as<ast::TryStar>());
       case Kind::AnnAssign:
         return visit_annotated(node.as<ast::AnnAssign>());
       case Kind::NamedExpr:
@@ -141,6 +145,14 @@ class Collector {
     if (loads && scope_->is_function() && name.id == "super") {
       define("__class__", Symbol::kUsed, name);
     }
+  }
+
+  // CPython's order, which decides whether a `global` comes too late.
+  void visit_try(const auto& statement) {
+    visit(statement.body);
+    visit(statement.orelse);
+    visit(statement.handlers);
+    visit(statement.finalbody);
   }
 
   void visit_alias(const ast::Alias& alias) {

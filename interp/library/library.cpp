@@ -5,10 +5,6 @@
 
 namespace stockade::py {
 
-// Defined by the assembly files that CMakeLists.txt writes.
-extern "C" const Archive stockade_own_archive;
-extern "C" const Archive stockade_cpython_archive;
-
 namespace {
 
 const ArchivedFile* find_in(const Archive& archive, std::string_view path) {

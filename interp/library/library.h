@@ -10,6 +10,10 @@ namespace stockade::py {
 // Where the library's files seem to be, in `__file__` and in tracebacks.
 inline constexpr std::string_view kLibraryFolder = "/usr/lib/python3.11";
 
+// Defined by the assembly files that CMakeLists.txt writes.
+extern "C" const Archive stockade_own_archive;
+extern "C" const Archive stockade_cpython_archive;
+
 // These give null if there is none.
 const ArchivedFile* find_library_module(std::string_view dotted_name);
 const ArchivedFile* find_library_file(std::string_view absolute_path);

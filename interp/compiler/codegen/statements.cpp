@@ -167,8 +167,8 @@ void Generator::for_statement(const For& statement) {
 Generator::Iteration Generator::begin_iteration(Register iterator, const ast::Expr& target,
                                                 bool is_async) {
   auto scope = temporaries();
-  Iteration iteration = {iterator,    destination_for(&target), new_label(),
-                         new_label(), kNoHandler,               position_};
+  Iteration iteration = {iterator, destination_for(&target), new_label(), new_label(), kNoHandler,
+                         position_};
   if (is_async) {
     bind(iteration.body);
     iteration.exhausted = new_handler();
@@ -204,6 +204,10 @@ void Generator::return_statement(const ast::Return& statement) {
     fail("'return' with value in async generator");
   }
   Source value = statement.value == nullptr ? constant({}) : evaluate_source(*statement.value);
+  if (statement.value != nullptr && statement.value->is<ast::Constant>()) {
+    emit(Op::Nop);
+    position_ = statement.value->range;
+  }
   bool runs_code = false;
   for (const Block* block = block_; block != nullptr; block = block->outer) {
     runs_code |= block->kind == Block::Kind::TryFinally || ast::present(block->name);

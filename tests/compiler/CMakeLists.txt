@@ -1,0 +1,1 @@
+stockade_test(compiler USES stockade::compiler)
