@@ -8,3 +8,5 @@ target_compile_options(stockade_runtime PRIVATE -Wno-gnu-statement-expression)
 
 find_library(GMP_ARCHIVE libgmp.a REQUIRED)
 target_link_libraries(stockade_runtime PUBLIC ${GMP_ARCHIVE})
+find_library(UNISTRING_ARCHIVE libunistring.a REQUIRED)
+target_link_libraries(stockade_runtime PUBLIC ${UNISTRING_ARCHIVE})

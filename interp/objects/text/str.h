@@ -11,10 +11,12 @@
 
 namespace stockade::py {
 
+struct Chars;
+
 struct Str : Object {
   static constexpr Kind kKind = Kind::Str;
-  static constexpr size_t kLongest = UINT32_MAX;  // longer is a MemoryError
-  enum Flags : uint8_t { kShiftMask = 3, kAscii = 4, kInterned = 8 };
+  static constexpr size_t kLongest = UINT32_MAX;                       // longer is a MemoryError
+  enum Flags : uint8_t { kShiftMask = 3, kAscii = 4, kInterned = 8 };  // the rest are concat()'s
   static Type klass;
 
   void* data;
@@ -46,6 +48,8 @@ struct Str : Object {
   static Str* from_char(Vm& vm, char32_t character);
   // Zeroed characters for the caller to fill. The widest that it writes needs this width.
   static Str* blank(Vm& vm, size_t length, char32_t widest);
+  // A `type` that borrows another cell's characters, which are aligned and whose ceiling is exact.
+  static Str* over(Vm& vm, Type& type, const Chars& text);
   // Repeated `s = concat(s, piece)` takes linear time.
   static Str* concat(Vm& vm, Str& left, Str& right);
   static Str* join(Vm& vm, Values strs);
