@@ -89,7 +89,7 @@ Result<bool> is_little_endian(Vm& vm, Optional<Str*> order) {
   return raise(vm, exc::ValueError, "byteorder must be either 'little' or 'big'");
 }
 
-Result<Bytes*> to_bytes(Vm& vm, AnyInt self, Optional<int64_t> length, Optional<Str*> order,
+Result<Bytes*> as_bytes(Vm& vm, AnyInt self, Optional<int64_t> length, Optional<Str*> order,
                         Optional<bool> is_signed) {
   bool little_endian = TRY(is_little_endian(vm, order));
   if (length.value < 0) return raise(vm, exc::ValueError, "length argument must be non-negative");
@@ -101,15 +101,9 @@ Result<Bytes*> to_bytes(Vm& vm, AnyInt self, Optional<int64_t> length, Optional<
 Result<Value> from_bytes(Vm& vm, Type& cls, Value source, Optional<Str*> order,
                          Optional<bool> is_signed) {
   bool little_endian = TRY(is_little_endian(vm, order));
-  if (!is_exact<Bytes>(source) && !is_exact<ByteArray>(source)) {
-    // Unlike bytes(), this takes no count and no text.
-    if (!type_of(source).lookup(vm, "__bytes__"_s) && !has_buffer(source) &&
-        (is<Str>(source) || !is_iterable(source)))
-      return raise(vm, exc::TypeError, "cannot convert '{}' object to bytes", type_of(source));
-    source = TRY(call(vm, Bytes::klass, {source}));
-  }
-  Value exact =
-      int_from_bytes(vm, TRY(get_buffer(vm, source)).bytes, little_endian, is_signed.value);
+  Bytes* bytes = is_exact<Bytes>(source) ? as<Bytes>(source) : TRY(call_bytes_method(vm, source));
+  if (bytes == nullptr) bytes = TRY(to_bytes(vm, source));
+  Value exact = int_from_bytes(vm, bytes->bytes(), little_endian, is_signed.value);
   return &cls == &int_type ? exact : call(vm, cls, {exact});
 }
 
@@ -151,7 +145,7 @@ constexpr Member kIntMembers[] = {
     method<bit_count>("bit_count"),
     method<as_integer_ratio>("as_integer_ratio"),
     method<constant<true>>("is_integer"),
-    method<to_bytes>("to_bytes", "length, byteorder, *, signed"),
+    method<as_bytes>("to_bytes", "length, byteorder, *, signed"),
     class_method<from_bytes>("from_bytes", "bytes, byteorder, *, signed"),
     property<on_self<exact_int>>("real"),
     property<on_self<exact_int>>("numerator"),
