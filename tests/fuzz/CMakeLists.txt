@@ -1,0 +1,13 @@
+# stockade_fuzzer(NAME USES target...) makes NAME_fuzzer of this folder's NAME_fuzzer.cpp, and a test
+# that replays its corpus/ folder.
+function(stockade_fuzzer name)
+  cmake_parse_arguments(arg "" "" "USES" ${ARGN})
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}_fuzzer PRIVATE ${arg_USES})
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  add_test(NAME ${name}_corpus COMMAND ${name}_fuzzer -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/corpus)
+endfunction()
+
+if(STOCKADE_SANITIZE)
+  stockade_add_subfolders()
+endif()

@@ -1,0 +1,1 @@
+stockade_fuzzer(source USES stockade::compiler)
