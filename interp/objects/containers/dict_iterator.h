@@ -52,6 +52,9 @@ struct DictIterator : Object {
   [[gnu::cold]] Raised raise_changed(Vm& vm);
 };
 
+template <>
+bool is<DictIterator>(Value value);
+
 // The key, the value or a new pair of both.
 Value part_of(Vm& vm, const DictEntry& entry, DictPart part);
 

@@ -1,0 +1,143 @@
+// list.sort. Plain numbers are sorted where they lie. Otherwise each key gets a rank, a number that
+// orders it as far as one word can, and keys themselves are compared only where ranks tie.
+#include "interp/objects/containers/merge_sort.h"
+#include "interp/objects/containers/sequence.h"
+
+namespace stockade::py {
+namespace {
+
+struct Ranked {
+  uint64_t rank;
+  size_t index;
+};
+
+enum class KeyType : uint8_t { Other, Int, Float, Latin1 };
+
+constexpr uint64_t kSignBit = uint64_t{1} << 63;
+
+KeyType key_type(Value key) {
+  if (key.is_small()) return KeyType::Int;
+  if (key.is_tagged_float())
+    return __builtin_isnan(key.as_tagged_float()) ? KeyType::Other : KeyType::Float;
+  return is_exact<Str>(key) && as<Str>(key)->shift() == 0 ? KeyType::Latin1 : KeyType::Other;
+}
+
+// What decides a key's place before anything else does.
+Value leading_part(Value key, bool of_tuple) {
+  if (!of_tuple) return key;
+  return is_exact<Tuple>(key) && as<Tuple>(key)->size() != 0 ? as<Tuple>(key)->at(0) : kNone;
+}
+
+KeyType common_type(Vm& vm, Values keys, bool of_tuple) {
+  KeyType common = key_type(leading_part(keys[0], of_tuple));
+  for (size_t i = 1; i < keys.size() && common != KeyType::Other; ++i) {
+    vm.poll_at(i);
+    if (key_type(leading_part(keys[i], of_tuple)) != common) common = KeyType::Other;
+  }
+  return common;
+}
+
+uint64_t rank_of(Value key, KeyType type) {
+  switch (type) {
+    case KeyType::Int:
+      return key.bits() ^ kSignBit;
+    case KeyType::Float: {
+      auto bits = __builtin_bit_cast(uint64_t, key.as_tagged_float() + 0.0);  // -0.0 becomes 0.0
+      return (bits & kSignBit) != 0 ? ~bits : bits ^ kSignBit;
+    }
+    case KeyType::Latin1: {
+      std::string_view text = as<Str>(key)->raw();
+      uint64_t prefix = 0;
+      for (size_t i = 0; i < sizeof prefix; ++i)
+        prefix = prefix << 8 | (i < text.size() ? static_cast<uint8_t>(text[i]) : 0);
+      return prefix;
+    }
+    case KeyType::Other:
+      break;
+  }
+  return 0;
+}
+
+Status sort_numbers(Vm& vm, Span<Value> items, KeyType type) {
+  if (type == KeyType::Int) {
+    return merge_sort(vm, items, [](Value a, Value b) -> Result<bool> {
+      return static_cast<int64_t>(a.bits()) < static_cast<int64_t>(b.bits());
+    });
+  }
+  return merge_sort(vm, items, [](Value a, Value b) -> Result<bool> {
+    return a.as_tagged_float() < b.as_tagged_float();
+  });
+}
+
+// A stable descending sort is an ascending one of the reversed items, reversed.
+Status sort_by_keys(Vm& vm, Span<Value> items, Values keys, bool reverse) {
+  bool of_tuple = is_exact<Tuple>(keys[0]);
+  KeyType type = common_type(vm, keys, of_tuple);
+  bool ranks_decide = !of_tuple && (type == KeyType::Int || type == KeyType::Float);
+  if (ranks_decide && keys.data() == items.data()) {
+    if (reverse) reverse_items(items);
+    TRY(sort_numbers(vm, items, type));
+    if (reverse) reverse_items(items);
+    return {};
+  }
+
+  Span<Ranked> order = allocate_array<Ranked>(vm, items.size(), Contents::Data);
+  auto place = [&](size_t i) -> Ranked& { return order[reverse ? order.size() - 1 - i : i]; };
+  for (size_t i = 0; i < order.size(); ++i) {
+    vm.poll_at(i);
+    place(i) = {rank_of(leading_part(keys[i], of_tuple), type), i};
+  }
+  if (ranks_decide) {
+    TRY(merge_sort(vm, order, [](Ranked a, Ranked b) -> Result<bool> { return a.rank < b.rank; }));
+  } else {
+    TRY(merge_sort(vm, order, [&vm, keys](Ranked a, Ranked b) -> Result<bool> {
+      if (a.rank != b.rank) return a.rank < b.rank;
+      return is_less(vm, keys[a.index], keys[b.index]);
+    }));
+  }
+  for (size_t i = 0; i < order.size(); ++i) {
+    vm.poll_at(i);
+    order[i].rank = items[order[i].index].bits();
+  }
+  for (size_t i = 0; i < order.size(); ++i) items[i] = Value::from_bits(place(i).rank);
+  return {};
+}
+
+// Takes a list's items away, so that it looks empty to callbacks, and always gives them back.
+class BorrowedItems {
+ public:
+  explicit BorrowedItems(List& list) : list_(list), items_(list.items) {
+    list.items.adopt({&untouched_, 0}, 0);
+  }
+  BorrowedItems(const BorrowedItems&) = delete;
+  ~BorrowedItems() { list_.items = items_; }
+
+  Span<Value> view() const { return items_.view(); }
+  bool list_was_changed() const { return list_.items.data() != &untouched_; }
+
+ private:
+  List& list_;
+  Vector<Value> items_;
+  Value untouched_;
+};
+
+}  // namespace
+
+Status List::sort(Vm& vm, Value key, bool reverse) {
+  if (size() == 0) return {};
+  BorrowedItems borrowed(*this);
+  Span<Value> values = borrowed.view();
+  Span<Value> keys = values;
+  if (!key.is_none()) {
+    keys = allocate_array<Value>(vm, values.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      vm.poll();
+      keys[i] = TRY(call(vm, key, {values[i]}));
+    }
+  }
+  if (values.size() > 1) TRY(sort_by_keys(vm, values, keys, reverse));
+  if (borrowed.list_was_changed()) return raise(vm, exc::ValueError, "list modified during sort");
+  return {};
+}
+
+}  // namespace stockade::py
