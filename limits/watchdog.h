@@ -56,7 +56,7 @@ class Watchdog {
   class ThreadTimer;
 
   // Raises the bits that are due, and returns when to look again.
-  Nanoseconds check(Nanoseconds now, Nanoseconds cpu_now);
+  Nanoseconds check(Nanoseconds now, Nanoseconds cpu_now, bool cpu_is_exact);
   Nanoseconds time_used_at(Nanoseconds now) const;
 
   Interrupt& interrupt_;

@@ -1,8 +1,9 @@
 // Heap: a jail's garbage-collected memory, on the slabs of its arena.
 //
 // The collector marks and sweeps, never moves a cell, and is conservative everywhere:
-//  - any word on the native stack or in a register that points into a cell, or just past its
-//    requested size, keeps it alive;
+//  - any word on the native stack or in a register that points into a cell keeps it alive. So does
+//    one that points just past its end, as an optimised loop's may, unless the cell is a scanned
+//    one of at most kLargestQuick bytes and the word is also the address of the next live cell;
 //  - so does any word in a live Pointers cell that is a multiple of 4 and points into a cell.
 // Tagged numbers are never multiples of 4, so a program cannot spell a pointer. Native types need
 // no code to list their references, and a pointer that native code holds cannot dangle.
@@ -49,6 +50,9 @@ class HeapClient {
   virtual void prune_frame(void* cell) = 0;
   // Everything reachable is marked: clear weak references, and mark what must be finalized.
   virtual void after_marking(Marker& marker) = 0;
+  // Called about once a millisecond while marking from the roots or clearing a huge cell. It may
+  // throw, which abandons that collection and allocation and changes nothing.
+  virtual void poll_limits() {}
 
  protected:
   ~HeapClient() = default;
@@ -59,7 +63,7 @@ class Heap {
   static constexpr size_t kGranule = 16;
   static constexpr size_t kLargestQuick = 256;
 
-  // Without a client the heap never collects.
+  // Without a client the heap never collects. One to an arena, whose reset or end frees it.
   Heap(Arena& arena, HeapClient* client);
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
@@ -81,7 +85,8 @@ class Heap {
   Span<std::byte> cell_of(const void* address) const;
   // The size of the cell that allocate(bytes) gives, so that a growing array can use all of it.
   static size_t cell_size_for(size_t bytes);
-  // A small number that no other live cell shares and that reveals no address.
+  // A small number that no other live cell shares and that reveals no address. It also serves for
+  // cells of the one heap that has no client, and for static objects.
   uint64_t identity_of(const void* address) const;
 
   // Where the scan of the native stack ends. Set it on each entry from outside.
@@ -93,6 +98,7 @@ class Heap {
   // For tests: collect at every allocation.
   void set_stress(bool stress);
   // While open, allocations may pass the limit by a small reserve, to build and report an error.
+  // They nest. After an OutOfMemory, part of the reserve stays open for the program's handler.
   void open_reserve();
   void close_reserve();
 

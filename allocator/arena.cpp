@@ -1,0 +1,89 @@
+// An arena joins a ledger, a pooled slab space, and hardened blocks on that space.
+#include "allocator/arena.h"
+
+#include <bit>
+#include <new>
+
+#include "allocator/blocks/block_cache.h"
+#include "allocator/pool.h"
+
+namespace stockade {
+
+struct Arena::Blocks {
+  explicit Blocks(SlabSpace& space) : store(space), cache(store) {}
+
+  BlockStore store;
+  BlockCache cache;
+};
+
+Arena::Arena(size_t limit, Ledger* parent) : ledger_(parent), slabs_(take_pooled_space(limit)) {
+  if (slabs_ == nullptr) throw std::bad_alloc();
+  set_limit(limit);
+}
+
+Arena::~Arena() {
+  ledger_.refund(Resource::Memory, ledger_.usage(Resource::Memory));
+  return_pooled_space(*slabs_);
+}
+
+void Arena::set_limit(size_t limit) {
+  ledger_.set_limit(Resource::Memory, limit);
+  slabs_->pages().set_limit(limit);
+}
+
+size_t Arena::bytes_held() const { return slabs_->pages().bytes_held(); }
+
+Arena::Blocks& Arena::blocks() {
+  if (blocks_ == nullptr) [[unlikely]] {
+    blocks_ = new (slabs_->allocate_metadata(sizeof(Blocks))) Blocks(*slabs_);
+  }
+  return *blocks_;
+}
+
+void* Arena::try_allocate(size_t bytes, size_t alignment) {
+  CHECK(std::has_single_bit(alignment));
+  if (allocations_until_failure_ != 0 && --allocations_until_failure_ == 0) return nullptr;
+  BlockPlan plan = BlockPlan::of(bytes, alignment);
+  if (plan.cost > ledger_.remaining(Resource::Memory)) return nullptr;
+  // Recorded only on success, so that a refusal by the cap on pages leaves no peak behind.
+  void* block = blocks().cache.allocate(plan);
+  if (block != nullptr) ledger_.record(Resource::Memory, plan.cost);
+  return block;
+}
+
+void Arena::free(void* block) {
+  if (block != nullptr) ledger_.refund(Resource::Memory, blocks().cache.free(block));
+}
+
+void* Arena::do_allocate(size_t bytes, size_t alignment) {
+  void* block = try_allocate(bytes, alignment);
+  if (block == nullptr) throw std::bad_alloc();
+  return block;
+}
+
+void Arena::do_deallocate(void* block, size_t bytes, size_t alignment) {
+  ledger_.refund(Resource::Memory, blocks().cache.free(block, bytes));
+}
+
+void Arena::reset() {
+  ledger_.refund(Resource::Memory, ledger_.usage(Resource::Memory));
+  slabs_->reset();
+  blocks_ = nullptr;
+}
+
+bool Arena::contains(const void* address) const {
+  return slabs_->table().covers(address_of(address));
+}
+
+Span<std::byte> Arena::block_of(const void* address) const {
+  Slab* slab = slabs_->slab_at(address);
+  if (slab == nullptr) return {};
+  if (slab->is_collected()) return slab->taken_cell_at(address);
+  Block block(*slab, slab->index_of(address_of(address)), blocks_->store.secret());
+  if (!block.is_live()) return {};
+  size_t size = block.checked_size();
+  bool is_inside = address == block.start() || address < block.start() + size;
+  return is_inside ? Span(block.start(), size) : Span<std::byte>();
+}
+
+}  // namespace stockade

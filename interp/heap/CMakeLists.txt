@@ -1,0 +1,1 @@
+stockade_library(heap FOLDERS . USES stockade::allocator)

@@ -1,0 +1,1 @@
+stockade_library(limits FOLDERS . USES stockade::accounting stockade_unwind)

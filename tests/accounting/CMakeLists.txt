@@ -1,0 +1,1 @@
+stockade_test(accounting USES stockade::accounting)

@@ -1,0 +1,1 @@
+stockade_test(allocator USES stockade::allocator)

@@ -1,0 +1,1 @@
+stockade_test(heap USES stockade::heap)

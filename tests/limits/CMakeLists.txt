@@ -1,0 +1,1 @@
+stockade_test(limits USES stockade::limits seccomp)
