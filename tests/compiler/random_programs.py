@@ -1,0 +1,134 @@
+"""Writes a program of random functions that log every effect. Any Python must print the same.
+
+Usage: random_programs.py SEED COUNT
+"""
+
+import random
+import sys
+
+PRELUDE = """
+log = []
+def t(value):
+    log.append(repr(value))
+    return value
+def flip():
+    log.append("flip")
+    return len(log) % 3 != 0 and len(log) < 200
+def risky(value):
+    log.append("risky")
+    if len(log) % 4 == 0:
+        raise (KeyError if len(log) % 8 else ValueError)(len(log))
+    return value
+def gather(*args, **keywords):
+    log.append(repr((args, keywords)))
+    return len(args)
+class Context:
+    def __init__(self, swallows):
+        self.swallows = swallows
+    def __enter__(self):
+        return risky(7)
+    def __exit__(self, kind, *rest):
+        log.append(f"exit {kind}")
+        return risky(self.swallows)
+class Box:
+    def __setitem__(self, key, value): log.append(f"set {key} {value}")
+    def __getitem__(self, key): return risky(len(repr(key)))
+    def __setattr__(self, key, value): log.append(f"set {key} {value}")
+    def __getattr__(self, key): return risky(len(log))
+    def method(self, value, named=0): return risky(named or value)
+box = Box()
+def run(function):
+    log.clear()
+    try:
+        result = function(1, 2)
+        if hasattr(result, "send"):
+            generator, result = result, [next(result)]
+            while True:
+                result.append(generator.send(len(log)))
+    except Exception as error:
+        result = type(error).__name__, type(error.__context__).__name__
+    print(function.__name__, result, log)
+"""
+
+# E is an expression, V a variable, T a target and C a condition.
+EXPRESSIONS = [
+    *["t(E)", "risky(E)", "(E + E)", "(E - E)", "(-E)", "(not E)", "(V := E)", "(E < E)"],
+    *["(E and E)", "(E or E)", "(E or E and E)", "(E if C else E)", "(E <= E < E != E)"],
+    *["(E in [E, E])", "(E not in {1, 2})", "box[E]", "box[E:E]", "box.n", "box.method(E)"],
+    *["box.method(E, named=E)", "gather(E, *[E, E], k=E, **{'m': E})", "len(t((E, E, *(E,))))"],
+    *["len(t({E: E, **{E: E}}))", "len(t(f'{V}-{(V := 5)!r:>{V}}'))", "(lambda p=E: p + V)()"],
+    *["sum([i + V for i in (1, 2) if flip()])", "(E + 2 * 3)"],
+]
+CONDITIONS = ["E", "flip()", "not C", "(C and C)", "(C or C)", "E < E <= E", "(C if C else C)"]
+TARGETS = ["V", "V", "V", "box[E]", "box.n"]
+SIMPLE = [
+    *["V = E", "V = E", "T = T = E", "T += E", "T, T = E, E", "V, V = V, V", "V, V, V = V, E, E"],
+    *["T, T = t([E, E])", "T, (T, T) = E, (E, E)", "T, *box[E], T = E, E, E", "del V", "t(V)"],
+    *["t(E)", "assert C, E", "if C: return E", "if C: raise KeyError(E)", "pass"],
+]
+# B is a block, and L the body of a loop.
+COMPOUND = [
+    ["if C:", "B"],
+    ["if C:", "B", "elif C:", "B", "else:", "B"],
+    ["for T in (E, E):", "L"],
+    ["for V in range(2):", "L", "else:", "B"],
+    ["while flip() and C:", "L", "else:", "B"],
+    ["try:", "B", "finally:", "B"],
+    ["try:", "B", "except KeyError:", "B", "except:", "B", "else:", "B"],
+    ["try:", "B", "except (KeyError, NameError) as V:", " V = 0", "B", "finally:", "B"],
+    ["with Context(flip()) as T:", "B"],
+    ["with Context(False), Context(True):", "B"],
+    ["match E, E:", " case (1, a) | (a, 2) if C:", " B", " case [b, *_] if C:", " B"],
+]
+
+
+class Writer:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.expressions = EXPRESSIONS
+
+    def fill(self, template, depth=2):
+        # Capitals inside a word, as in KeyError, are no holes.
+        before, after = " " + template, template[1:] + " "
+        return "".join(
+            letter if left.isalpha() or right.isalpha() else self.hole(letter, depth)
+            for left, letter, right in zip(before, template, after)
+        )
+
+    def hole(self, letter, depth):
+        pick = self.random.choice
+        if letter == "V":
+            return pick("aabbcd")
+        if letter == "E" and (depth <= 0 or self.random.random() < 0.4):
+            return pick("aaabbbcd012")
+        if letter == "C" and depth <= 0:
+            return "flip()"
+        forms = {"E": self.expressions, "C": CONDITIONS, "T": TARGETS}.get(letter)
+        return self.fill(pick(forms), depth - 1) if forms else letter
+
+    def block(self, indent, depth, in_loop):
+        jumps = ["if C: break", "if C: continue"] * 2 if in_loop else []
+        for _ in range(self.random.randint(1, 3)):
+            if depth == 0 or self.random.random() < 0.5:
+                yield indent + self.fill(self.random.choice(SIMPLE + jumps))
+                continue
+            for line in self.random.choice(COMPOUND):
+                if line.strip() in "BL":
+                    yield from self.block(indent + " " * len(line), depth - 1, in_loop or line == "L")
+                else:
+                    yield indent + self.fill(line)
+
+    def function(self, name):
+        yields = ["(yield E)"] if self.random.random() < 0.3 else []
+        self.expressions = EXPRESSIONS + yields
+        body = "\n".join(self.block(" ", 3, False))
+        return f"def {name}(a, b):\n c = 3\n if flip(): d = 4\n{body}\n return a, b, c\nrun({name})\n"
+
+
+def program(seed, count):
+    writer = Writer(seed)
+    return PRELUDE + "".join(writer.function(f"f{index}") for index in range(count))
+
+
+if __name__ == "__main__":
+    print(program(int(sys.argv[1]), int(sys.argv[2])))
