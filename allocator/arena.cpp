@@ -4,7 +4,7 @@
 #include <bit>
 #include <new>
 
-#include "allocator/blocks/block_cache.h"
+#include "allocator/blocks/charged.h"
 #include "allocator/pool.h"
 
 namespace stockade {
@@ -14,6 +14,22 @@ struct Arena::Blocks {
 
   BlockStore store;
   BlockCache cache;
+};
+
+class Arena::Payer {
+ public:
+  explicit Payer(Arena& arena) : arena_(arena) {}
+
+  bool can_pay(size_t bytes) {
+    if (arena_.is_failure_pending() && --arena_.allocations_until_failure_ == 0) return false;
+    return bytes <= arena_.ledger_.remaining(Resource::Memory);
+  }
+  void pay(size_t bytes) { arena_.ledger_.record(Resource::Memory, bytes); }
+  void refund(size_t bytes) { arena_.ledger_.refund(Resource::Memory, bytes); }
+  void note_no_pages() {}
+
+ private:
+  Arena& arena_;
 };
 
 Arena::Arena(size_t limit, Ledger* parent) : ledger_(parent), slabs_(take_pooled_space(limit)) {
@@ -42,13 +58,14 @@ Arena::Blocks& Arena::blocks() {
 
 void* Arena::try_allocate(size_t bytes, size_t alignment) {
   CHECK(std::has_single_bit(alignment));
-  if (allocations_until_failure_ != 0 && --allocations_until_failure_ == 0) return nullptr;
-  BlockPlan plan = BlockPlan::of(bytes, alignment);
-  if (plan.cost > ledger_.remaining(Resource::Memory)) return nullptr;
-  // Recorded only on success, so that a refusal by the cap on pages leaves no peak behind.
-  void* block = blocks().cache.allocate(plan);
-  if (block != nullptr) ledger_.record(Resource::Memory, plan.cost);
-  return block;
+  Payer payer(*this);
+  return allocate_block(blocks().cache, payer, BlockPlan::of(bytes, alignment));
+}
+
+void* Arena::try_reallocate(void* block, size_t bytes) {
+  if (block == nullptr) return try_allocate(bytes);
+  Payer payer(*this);
+  return reallocate_block(blocks().cache, payer, block, bytes);
 }
 
 void Arena::free(void* block) {

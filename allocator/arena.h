@@ -36,10 +36,13 @@ class Arena final : public std::pmr::memory_resource {
 
   // Zeroed, or null if refused. The inherited allocate() throws std::bad_alloc instead.
   [[nodiscard]] void* try_allocate(size_t bytes, size_t alignment = alignof(std::max_align_t));
+  // As realloc: on null the old block is untouched. The added bytes need not be zero.
+  [[nodiscard]] void* try_reallocate(void* block, size_t bytes);
   // The inherited deallocate() also checks the size. Null is ignored.
   void free(void* block);
   // For testing error paths: refuses the nth allocation from now, counting from 1. Zero cancels.
   void fail_allocation(uint64_t nth) { allocations_until_failure_ = nth; }
+  bool is_failure_pending() const { return allocations_until_failure_ != 0; }
   // Frees everything at once, a Heap on this arena included.
   void reset();
 
@@ -52,6 +55,7 @@ class Arena final : public std::pmr::memory_resource {
 
  private:
   struct Blocks;
+  class Payer;
 
   void* do_allocate(size_t bytes, size_t alignment) override;
   void do_deallocate(void* block, size_t bytes, size_t alignment) override;

@@ -83,6 +83,13 @@ class Watchdog::ThreadTimer {
     *link = watchdog.next_armed_;
   }
 
+  Watchdog* first_armed() const { return armed_; }
+  Nanoseconds read_cpu() const { return thread_cpu_time() + added_cpu_; }
+  void add_cpu(Nanoseconds cpu) {
+    added_cpu_ += cpu;
+    sampled_cpu_ += cpu;
+  }
+
   static constinit thread_local ThreadTimer current;
 
  private:
@@ -94,7 +101,7 @@ class Watchdog::ThreadTimer {
     int saved_errno = errno;
     do {
       current.wake_ = 0;  // not known: the timer has run out, unless someone else sent the signal
-      current.check_all(monotonic_time(), thread_cpu_time(), true);
+      current.check_all(monotonic_time(), current.read_cpu(), true);
       current.changing_ = false;
     } while (current.missed_.exchange(false) && !current.changing_.exchange(true));
     errno = saved_errno;
@@ -103,7 +110,7 @@ class Watchdog::ThreadTimer {
   // Never less than the truth, so a stretch that starts from it is never cut short.
   Nanoseconds estimate_cpu(Nanoseconds now) {
     if (now - sampled_at_ > kSampleLifetime) {
-      sampled_cpu_ = thread_cpu_time();
+      sampled_cpu_ = read_cpu();
       sampled_at_ = now;
     }
     return sampled_cpu_ + (now - sampled_at_);
@@ -133,6 +140,7 @@ class Watchdog::ThreadTimer {
   Nanoseconds wake_ = kForever;
   Nanoseconds sampled_at_ = 0;
   Nanoseconds sampled_cpu_ = 0;
+  Nanoseconds added_cpu_ = 0;
 };
 
 constinit thread_local Watchdog::ThreadTimer Watchdog::ThreadTimer::current;
@@ -190,7 +198,7 @@ Nanoseconds Watchdog::time_used_at(Nanoseconds now) const {
 }
 
 Nanoseconds Watchdog::cpu_used() const {
-  return armed_ ? saturating_subtract(thread_cpu_time(), cpu_start_) : last_cpu_used_;
+  return armed_ ? saturating_subtract(ThreadTimer::current.read_cpu(), cpu_start_) : last_cpu_used_;
 }
 
 Nanoseconds Watchdog::time_used() const {
@@ -213,6 +221,22 @@ void Watchdog::resume_time() {
   CHECK(pauses_ != 0);
   ThreadTimer::Change change;
   if (--pauses_ == 0) time_start_ += change.now - paused_at_;
+}
+
+void Watchdog::pause_thread() {
+  Watchdog* watchdog = ThreadTimer::current.first_armed();
+  for (; watchdog != nullptr; watchdog = watchdog->next_armed_) watchdog->pause_time();
+}
+
+void Watchdog::resume_thread() {
+  Watchdog* watchdog = ThreadTimer::current.first_armed();
+  for (; watchdog != nullptr; watchdog = watchdog->next_armed_) watchdog->resume_time();
+}
+
+void Watchdog::add_cpu(Nanoseconds cpu) {
+  ThreadTimer::Change change;
+  ThreadTimer::current.add_cpu(cpu);
+  change.cpu_now += cpu;
 }
 
 }  // namespace stockade

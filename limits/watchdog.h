@@ -51,6 +51,11 @@ class Watchdog {
   // Real time between these two is not counted: for waiting on a person. They nest.
   void pause_time();
   void resume_time();
+  // The same for all that are armed on this thread. None may be armed or disarmed in between.
+  static void pause_thread();
+  static void resume_thread();
+  // Counts CPU time that another process or thread spent on this thread's behalf.
+  static void add_cpu(Nanoseconds cpu);
 
  private:
   class ThreadTimer;

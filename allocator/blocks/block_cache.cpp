@@ -74,12 +74,9 @@ void* BlockCache::allocate_large(BlockPlan plan, bool growing) {
 }
 
 bool BlockCache::resize(const Block& block, size_t size, const BlockPlan& plan) {
-  Slab& slab = block.slab();
-  if (slab.size_class != plan.size_class) return false;
-  bool same_cell = plan.cost == block.cost();
-  if (!same_cell && slab.pages.in_chunk) return false;
   block.erase_canary(size);
-  bool resized = same_cell || store_.resize_large(slab, plan.cost / kPageSize);
+  bool resized =
+      plan.cost == block.cost() || store_.resize_large(block.slab(), plan.cost / kPageSize);
   block.seal(resized ? plan.size : size);
   return resized;
 }

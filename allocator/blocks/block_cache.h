@@ -67,7 +67,13 @@ class BlockCache {
     return cost;
   }
 
-  // Changes the size of a block, now `size`, to the plan's if it need not move.
+  static bool may_resize(const Block& block, const BlockPlan& plan) {
+    const Slab& slab = block.slab();
+    return slab.size_class == plan.size_class &&
+           (plan.cost == block.cost() || !slab.pages.in_chunk);
+  }
+  // If may_resize: changes the size of a block, now `size`, to the plan's unless it would have to
+  // move.
   bool resize(const Block& block, size_t size, const BlockPlan& plan);
   // Returns every cell to the store.
   void drain();

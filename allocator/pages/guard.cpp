@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <atomic>
+#include <cerrno>
 
 #include "allocator/pages/page.h"
 #include "base/check.h"
@@ -21,7 +22,9 @@ std::atomic<int> protections = 0;
 }  // namespace
 
 Guard install_guard(std::byte* page) {
+  int saved_errno = errno;
   if (madvise(page, kPageSize, kInstallMarker) == 0) return Guard::Marker;
+  errno = saved_errno;  // a malloc that succeeds should leave it alone
   if (++protections <= kProtectionRation && mprotect(page, kPageSize, PROT_NONE) == 0) {
     return Guard::Protection;
   }

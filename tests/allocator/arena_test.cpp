@@ -181,6 +181,24 @@ TEST(Arena, FailsTheNthAllocationOnly) {
   for (int count = 1; count <= 5; ++count) EXPECT_EQ(arena.try_allocate(8) == nullptr, count == 3);
 }
 
+TEST(Arena, ReallocationKeepsTheBytesAndChargesTheDifference) {
+  Arena arena(4 * kMiB);
+  for (size_t from : kSizes) {
+    for (size_t to : kSizes) {
+      std::byte* block = allocate(arena, from);
+      std::memset(block, 1, from);
+      block = static_cast<std::byte*>(arena.try_reallocate(block, to));
+      ASSERT_EQ(arena.block_of(block).size(), to);
+      ASSERT_EQ(std::count(block, block + std::min(from, to), std::byte{1}), std::min(from, to));
+      arena.free(block);
+    }
+  }
+  void* block = arena.try_reallocate(arena.allocate(3 * kMiB), 4 * kMiB);
+  ASSERT_NE(block, nullptr);
+  EXPECT_EQ(arena.try_reallocate(block, 4 * kMiB + 1), nullptr);
+  EXPECT_EQ(arena.ledger().usage(Resource::Memory), 4 * kMiB);
+}
+
 TEST(Arena, IsAMemoryResource) {
   Arena arena(kMiB);
   std::pmr::vector<int> numbers(1000, 7, &arena);

@@ -78,6 +78,18 @@ TEST_F(Deadline, PausedTimeIsLeftOut) {
   EXPECT_GE(monotonic_time() - resumed, kShort);
 }
 
+TEST_F(Deadline, WholeThreadCanPauseAndBeBilled) {
+  watchdog.arm({.cpu = kLong, .time = kLong});
+  Watchdog::pause_thread();
+  Nanoseconds used = watchdog.time_used();
+  sleep_for(kShort);
+  EXPECT_EQ(watchdog.time_used(), used);
+  Watchdog::resume_thread();
+  Watchdog::add_cpu(kLong);
+  EXPECT_EQ(spin(interrupt), Interrupt::kCpu);
+  EXPECT_GE(watchdog.cpu_used(), kLong);
+}
+
 TEST_F(Deadline, SeveralOnOneThread) {
   Interrupt inner_interrupt;
   Watchdog inner(inner_interrupt);
