@@ -33,6 +33,8 @@ Result<Value> call_with(Vm& vm, Value callee, const Args& args);
 Result<Value> call_prepending(Vm& vm, Value callee, Value first, const Args& args);
 // callee(*positional, **keywords); `keywords` may be null.
 Result<Value> call_with_dict(Vm& vm, Value callee, Values positional, Dict* keywords);
+// The Args of that call.
+Result<Args> flatten_arguments(Vm& vm, Values positional, Dict* keywords);
 // call(vm, function, {a, b})
 inline Result<Value> call(Vm& vm, Value callee, Values positional = {}) {
   return call_with(vm, callee, Args{positional.data(), positional.size()});
@@ -54,6 +56,7 @@ inline bool is_callable(Value value) {
 
 // What type.__call__ does: __new__, then __init__.
 Result<Value> construct(Vm& vm, Type& type, const Args& args);
+Raised raise_init_result(Vm& vm, Value result);
 
 // A function with its first argument: Python's `method`.
 struct BoundMethod : Object {

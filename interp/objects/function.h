@@ -57,6 +57,9 @@ struct Function : Object {
   Str* display_name() const;  // __qualname__
 };
 
+// The builtins that code with these globals sees.
+Dict* builtins_for(Vm& vm, Dict& globals);
+
 // What the VM gives to this layer.
 Result<Value> call_function(Vm& vm, Function& function, const Args& args);
 // Runs a module's or class's body, or eval'd code. `locals` is any mapping; `closure` may be null.

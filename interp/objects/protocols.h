@@ -99,6 +99,7 @@ inline bool is_iterator(Value value) {
 }
 
 Result<Value> next_slowly(Vm& vm, Value iterator);
+Result<Value> end_on_stop_iteration(Vm& vm);
 // The next item, or the empty Value at the end. It polls, and checks the stack, since iterators
 // can wrap each other to any depth.
 inline Result<Value> next(Vm& vm, Value iterator) {
@@ -106,8 +107,11 @@ inline Result<Value> next(Vm& vm, Value iterator) {
   NextFunction native = type_of(iterator).next;
   if (native == nullptr || vm.native_stack_is_low()) [[unlikely]]
     return next_slowly(vm, iterator);
-  return native(vm, *iterator.as_object());
+  Result<Value> item = native(vm, *iterator.as_object());
+  return item.failed() ? end_on_stop_iteration(vm) : item;
 }
+// iterator.__next__(), which raises StopIteration, with its value, at the end.
+Result<Value> next_or_raise(Vm& vm, Value iterator);
 
 // A `for` loop:
 //   Iteration items = TRY(iterate(vm, iterable));

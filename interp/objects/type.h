@@ -99,6 +99,7 @@ struct Type : Object {
   Tuple* slot_names;             // this class's own __slots__, mangled and sorted, or null
   Shape dict_shape;              // of an Instance whose attributes have moved to a Dict
   WeakVector<Type*> subclasses;  // heap types only; see subclasses_of()
+  Type* next_affected;  // links the classes that one change reaches, while it is applied
   Value specials[kSpecialCount];
 
   bool has(uint32_t flag) const { return (type_flags & flag) != 0; }

@@ -1,0 +1,39 @@
+#include "interp/objects/shared.h"
+
+#include "allocator/arena.h"
+#include "interp/objects/containers/dict.h"
+#include "interp/objects/module.h"
+
+namespace stockade::py {
+
+SharedRuntime shared_runtime;
+
+namespace {
+
+Vm* build_shared_runtime() {
+  // Neither is ever destroyed: another thread's jail may outlive main().
+  Vm& vm = *new Vm(*new Arena, nullptr, nullptr);
+  vm.depth_left = vm.jail->recursion_limit;
+  shared_runtime.heap = &vm.heap;
+  intern_static_names(vm);
+
+  size_t count = 0;
+#define STOCKADE_AS_NAME(name, text) shared_runtime.special_names[count++] = "__" #text "__"_s;
+  STOCKADE_SPECIALS(STOCKADE_AS_NAME)
+#undef STOCKADE_AS_NAME
+
+  complete_native_types(vm);
+  shared_runtime.type_call = Type::klass.special(Special::Call);
+  Result<Module*> builtins = make_native_module(vm, "builtins"_s);
+  CHECK(!builtins.failed());
+  shared_runtime.builtins = builtins.take()->dict;
+  shared_runtime.last_shape_id = vm.last_shape_id;
+  share_interned_names(vm);
+  return &vm;
+}
+
+}  // namespace
+
+void initialize_shared_runtime() { [[maybe_unused]] static Vm* const builder = build_shared_runtime(); }
+
+}  // namespace stockade::py

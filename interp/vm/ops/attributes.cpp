@@ -1,0 +1,230 @@
+// Attribute access. A step caches one shape; on a miss it asks the jail's cache, and refills itself.
+#include "interp/objects/classes/super.h"
+#include "interp/objects/containers/dict.h"
+#include "interp/objects/module.h"
+#include "interp/objects/resolution.h"
+#include "interp/vm/ops/handlers.h"
+
+namespace stockade::py {
+namespace {
+
+using Way = Resolution::Way;
+
+bool has_cached_shape(Value value, const Step* pc) { return value.is_object() && value.as_object()->shape->id == pc->id; }
+Instance& as_instance(Value value) { return *static_cast<Instance*>(value.as_object()); }
+
+// The entry of a plain module's dict that a name means; null if its type has a say.
+Value* module_entry(Vm& vm, Value object, const Resolution& resolution) {
+  auto* module = try_exact<Module>(object);
+  if (module == nullptr || resolution.found != nullptr || vm.globals_epoch == Vm::kNeverCached) return nullptr;
+  module->dict->flags |= Dict::kWatched;
+  return module->dict->find_name(vm, resolution.name);
+}
+
+void cache_module_entry(Vm& vm, Step* pc, Value module, Value* entry) {
+  pc->id = vm.globals_epoch;
+  pc->module = module.as_object();
+  pc->entry = entry;
+}
+
+HANDLER(get_any);
+
+HANDLER(get_stored) {
+  Value object = frame[pc->b];
+  if (has_cached_shape(object, pc)) [[likely]] PRODUCE_AND_NEXT(as_instance(object).values[pc->index]);
+  const Resolution* other = object.is_object() ? cached_resolution(vm, *object.as_object()->shape, pc->name) : nullptr;
+  if (other == nullptr || other->way != Way::Stored || !other->is_direct) CONTINUE_IN(get_any);
+  PRODUCE_AND_NEXT(as_instance(object).values[other->index]);
+}
+
+HANDLER(get_slot) {
+  Value object = frame[pc->b];
+  if (!has_cached_shape(object, pc)) [[unlikely]] CONTINUE_IN(get_any);
+  Value value = slot_at(*object.as_object(), pc->index);
+  if (!value) [[unlikely]] CONTINUE_IN(get_any);
+  PRODUCE_AND_NEXT(value);
+}
+
+HANDLER(get_constant) {
+  if (!has_cached_shape(frame[pc->b], pc)) [[unlikely]] CONTINUE_IN(get_any);
+  PRODUCE_AND_NEXT(*pc->entry);
+}
+
+HANDLER(get_property) {
+  Value object = frame[pc->b];
+  if (!has_cached_shape(object, pc)) [[unlikely]] CONTINUE_IN(get_any);
+  Value getter = static_cast<Property*>(pc->cached.as_object())->getter;
+  if (!getter || !is<Function>(getter)) [[unlikely]] CONTINUE_IN(get_any);
+  frame.pc = pc;
+  Frame& callee = *ATTEMPT(push_frame(vm, *as<Function>(getter), Args{&frame[pc->b], 1}));
+  POLL_AND_GO_IN(callee, callee.pc);
+}
+
+template <bool kForCall>
+HANDLER(get_from_module) {
+  if (frame[pc->b].as_object() != pc->module || pc->id != vm.globals_epoch) [[unlikely]] {
+    pc->name = name_of(frame, pc);
+    pc->id = 0;
+    BECOME(kForCall ? op_GetMethod : get_any);
+  }
+  if (kForCall) frame[pc->a + 1] = Value();
+  PRODUCE_AND_NEXT(*pc->entry);
+}
+
+void specialise_get(Vm& vm, Step* pc, Value object, const Resolution& resolution) {
+  if (Value* entry = module_entry(vm, object, resolution)) {
+    pc->handler = get_from_module<false>;
+    return cache_module_entry(vm, pc, object, entry);
+  }
+  if (!object.is_object() || resolution.shape_id == 0 || type_of(object).has(kOwnGetAttribute)) return;
+  if (resolution.way == Way::Stored || resolution.way == Way::Slot) {
+    pc->handler = resolution.way == Way::Stored ? get_stored : get_slot;
+    pc->index = resolution.index;
+  } else if (resolution.way == Way::Constant && resolution.is_direct) {
+    pc->handler = get_constant;
+    pc->entry = resolution.found;
+  } else if (resolution.way == Way::General && is_exact<Property>(*resolution.found) &&
+             !type_of(object).special(Special::GetAttr)) {
+    pc->handler = get_property;
+    pc->cached = *resolution.found;
+  } else {
+    return;
+  }
+  pc->id = resolution.shape_id;
+}
+
+HANDLER(get_any) {
+  frame.pc = pc;
+  Value object = frame[pc->b];
+  Str* name = pc->name;
+  specialise_get(vm, pc, object, resolve(vm, shape_of(object), name));
+  PRODUCE_AND_NEXT(ATTEMPT(get_attribute(vm, object, name)));
+}
+
+#define PRODUCE_METHOD(function, self) \
+  do {                                 \
+    Value function_ = (function);      \
+    frame[pc->a + 1] = (self);         \
+    PRODUCE_AND_NEXT(function_);       \
+  } while (false)
+
+HANDLER(get_any_method) {
+  frame.pc = pc;
+  Value object = frame[pc->b];
+  Str* name = pc->name;
+  const Resolution& resolution = resolve(vm, shape_of(object), name);
+  if (resolution.way == Way::Method && !type_of(object).has(kOwnGetAttribute)) {
+    if (resolution.is_direct && object.is_object()) {
+      pc->id = resolution.shape_id;
+      pc->cached = *resolution.found;
+    }
+    Dict* table = resolution.may_have_table ? existing_table(vm, *object.as_object()) : nullptr;
+    if (table == nullptr || table->find_name(vm, name) == nullptr) PRODUCE_METHOD(*resolution.found, object);
+  } else if (Value* entry = module_entry(vm, object, resolution)) {
+    pc->handler = get_from_module<true>;
+    cache_module_entry(vm, pc, object, entry);
+  }
+  PRODUCE_METHOD(ATTEMPT(get_attribute(vm, object, name)), Value());
+}
+
+// SetAttr's name has the place of its constant, which is then read from the code.
+template <bool kConstant>
+Value value_to_set(Frame& frame, const Step* pc) {
+  return kConstant ? frame.executable->code->constants[pc->b - kConstantBit] : frame[pc->b];
+}
+
+template <bool kConstant>
+HANDLER(set_any);
+
+template <bool kConstant>
+HANDLER(set_stored) {
+  Value object = frame[pc->a];
+  size_t index = pc->index;
+  if (!has_cached_shape(object, pc)) [[unlikely]] {
+    const Resolution* other = object.is_object() ? cached_resolution(vm, *object.as_object()->shape, pc->name) : nullptr;
+    if (other == nullptr || other->way != Way::Stored || object.as_object()->type().has(kOwnSetAttr)) {
+      CONTINUE_IN(set_any<kConstant>);
+    }
+    index = other->index;
+  }
+  as_instance(object).values[index] = value_to_set<kConstant>(frame, pc);
+  NEXT();
+}
+
+template <bool kConstant>
+HANDLER(set_new) {
+  Value object = frame[pc->a];
+  if (!has_cached_shape(object, pc)) [[unlikely]] CONTINUE_IN(set_any<kConstant>);
+  Instance& instance = as_instance(object);
+  uint32_t index = instance.shape->count;
+  if (index == instance.count) [[unlikely]] CONTINUE_IN(set_any<kConstant>);
+  instance.values[index] = value_to_set<kConstant>(frame, pc);
+  instance.shape = pc->next_shape;
+  NEXT();
+}
+
+template <bool kConstant>
+HANDLER(set_slot) {
+  Value object = frame[pc->a];
+  if (!has_cached_shape(object, pc)) [[unlikely]] CONTINUE_IN(set_any<kConstant>);
+  slot_at(*object.as_object(), pc->index) = value_to_set<kConstant>(frame, pc);
+  NEXT();
+}
+
+template <bool kConstant>
+HANDLER(set_any) {
+  frame.pc = pc;
+  Value object = frame[pc->a];
+  Shape& before = shape_of(object);
+  const Resolution resolution = resolve(vm, before, pc->name);
+  bool is_plain = resolution.shape_id != 0 && resolution.way != Way::General && !before.type->has(kOwnSetAttr);
+  ATTEMPT(set_attribute(vm, object, pc->name, value_to_set<kConstant>(frame, pc)));
+  if (!is_plain) NEXT();
+  if (resolution.way == Way::Stored || resolution.way == Way::Slot) {
+    pc->handler = resolution.way == Way::Stored ? set_stored<kConstant> : set_slot<kConstant>;
+    pc->index = resolution.index;
+    pc->id = resolution.shape_id;
+  } else if (Shape& after = shape_of(object); after.parent == &before) {
+    pc->handler = set_new<kConstant>;
+    pc->next_shape = &after;
+    pc->id = resolution.shape_id;
+  }
+  NEXT();
+}
+
+// The function that super().name means, if calling it with self is all there is to do.
+Value plain_super_method(Vm& vm, Frame& frame, const Step* pc, Value self) {
+  Value declarer = as<Cell>(frame[pc->c])->contents;
+  if (frame[pc->b] != Value(super_type) || !self || !declarer || !is<Type>(declarer) || is<Type>(self) ||
+      !type_of(self).is_subtype_of(*as<Type>(declarer))) {
+    return {};
+  }
+  Value found = lookup_after(vm, type_of(self), *as<Type>(declarer), pc->name);
+  return found && binds_as_method(found) ? found : Value();
+}
+
+}  // namespace
+
+HANDLER(op_GetAttr) { BECOME(get_any); }
+HANDLER(op_SetAttr) { BECOME(is_constant(pc->b) ? set_any<true> : set_any<false>); }
+ACTION(op_DeleteAttr) { return set_attribute(vm, frame[pc->a], pc->name, Value()); }
+
+HANDLER(op_GetMethod) {
+  Value object = frame[pc->b];
+  if (has_cached_shape(object, pc)) [[likely]] PRODUCE_METHOD(pc->cached, object);
+  const Resolution* other = object.is_object() ? cached_resolution(vm, *object.as_object()->shape, pc->name) : nullptr;
+  if (pc->id == 0 || other == nullptr || other->way != Way::Method || !other->is_direct) CONTINUE_IN(get_any_method);
+  PRODUCE_METHOD(*other->found, object);
+}
+
+HANDLER(op_GetSuperMethod) {
+  frame.pc = pc;
+  const CodeImage& image = frame.image();
+  Value self = image.positional_count != 0 ? frame[0] : Value();
+  if (self && (image.variables[0].flags & VariableImage::kCell) != 0) self = as<Cell>(self)->contents;
+  if (Value method = plain_super_method(vm, frame, pc, self)) PRODUCE_METHOD(method, self);
+  Value proxy = ATTEMPT(call(vm, frame[pc->b]));
+  PRODUCE_METHOD(ATTEMPT(get_attribute(vm, proxy, pc->name)), Value());
+}
+
+}  // namespace stockade::py

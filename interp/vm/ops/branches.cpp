@@ -1,0 +1,176 @@
+// Comparisons, jumps and `for` loops.
+#include "interp/objects/containers/range.h"
+#include "interp/vm/generator.h"
+#include "interp/vm/ops/handlers.h"
+
+namespace stockade::py {
+namespace {
+
+#define JUMP_IF(...)          \
+  do {                        \
+    if (__VA_ARGS__) JUMP();  \
+    NEXT();                   \
+  } while (false)
+
+constexpr size_t kComparisons = static_cast<size_t>(CompareOp::NotIn) + 1;
+
+// Tagging keeps the order of small ints.
+template <CompareOp kOp>
+bool small_holds(Value left, Value right) {
+  return holds(kOp, static_cast<int64_t>(left.bits()), static_cast<int64_t>(right.bits()));
+}
+
+HANDLER(jump_if_any) {
+  frame.pc = pc;
+  auto op = static_cast<CompareOp>(pc->variant);
+  JUMP_IF(ATTEMPT(compare_truth(vm, op, operand(frame, pc, pc->b), operand(frame, pc, pc->c))) == (pc->a != 0));
+}
+
+template <CompareOp kOp, bool kSense, Sources kSources>
+HANDLER(jump_if_contained) {
+  frame.pc = pc;
+  bool found = ATTEMPT(contains(vm, right_of<kSources>(frame, pc), left_of<kSources>(frame, pc)));
+  JUMP_IF((found == (kOp == CompareOp::In)) == kSense);
+}
+
+template <CompareOp kOp, bool kSense, Sources kSources>
+HANDLER(jump_if_holds) {
+  Value left = left_of<kSources>(frame, pc);
+  Value right = right_of<kSources>(frame, pc);
+  if constexpr (kOp == CompareOp::Is || kOp == CompareOp::IsNot) {
+    JUMP_IF(((left == right) == (kOp == CompareOp::Is)) == kSense);
+  }
+  if (both_small(left, right)) [[likely]] JUMP_IF(small_holds<kOp>(left, right) == kSense);
+  if (left.is_tagged_float() && right.is_tagged_float()) {
+    JUMP_IF(holds(kOp, left.as_tagged_float(), right.as_tagged_float()) == kSense);
+  }
+  if constexpr (kOp == CompareOp::Eq || kOp == CompareOp::Ne) {
+    if (is_exact<Str>(left) && is_exact<Str>(right) && (left.as_object()->flags & right.as_object()->flags & Str::kInterned) != 0) {
+      JUMP_IF(((left == right) == (kOp == CompareOp::Eq)) == kSense);
+    }
+  }
+  CONTINUE_IN(jump_if_any);
+}
+
+template <bool kSense>
+HANDLER(jump_if_truth_any) {
+  frame.pc = pc;
+  JUMP_IF(ATTEMPT(is_true_slowly(vm, frame[pc->b])) == kSense);
+}
+
+template <bool kSense>
+HANDLER(jump_if_truth) {
+  Value value = frame[pc->b];
+  if (value == Value::boolean(kSense)) JUMP();
+  if (value == Value::boolean(!kSense)) NEXT();
+  if (value.is_small()) JUMP_IF((value != Value::small(0)) == kSense);
+  if (value.is_none()) JUMP_IF(!kSense);
+  if (auto* list = try_exact<List>(value)) JUMP_IF((list->size() != 0) == kSense);
+  CONTINUE_IN(jump_if_truth_any<kSense>);
+}
+
+PRODUCER(compare_any) {
+  return compare(vm, static_cast<CompareOp>(pc->variant), operand(frame, pc, pc->b), operand(frame, pc, pc->c));
+}
+
+template <CompareOp kOp>
+HANDLER(compare_small) {
+  Value left = operand(frame, pc, pc->b);
+  Value right = operand(frame, pc, pc->c);
+  if (!both_small(left, right)) CONTINUE_IN(compare_any);
+  PRODUCE_AND_NEXT(Value::boolean(small_holds<kOp>(left, right)));
+}
+
+#define LOOP_WITH(...)             \
+  do {                             \
+    frame[pc->a] = (__VA_ARGS__);  \
+    JUMP();                        \
+  } while (false)
+
+template <class T>
+T* loop_iterator(Frame& frame, const Step* pc) {
+  return try_exact<T>(frame[pc->b]);
+}
+
+HANDLER(next_any) {
+  frame.pc = pc;
+  if (Value item = ATTEMPT(next(vm, frame[pc->b]))) LOOP_WITH(item);
+  NEXT();
+}
+
+HANDLER(next_of_range) {
+  auto* range = loop_iterator<RangeIterator>(frame, pc);
+  if (range == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
+  if (range->remaining == 0) [[unlikely]] NEXT();
+  --range->remaining;
+  int64_t item = range->next;
+  range->next = static_cast<int64_t>(static_cast<uint64_t>(item) + static_cast<uint64_t>(range->step));
+  LOOP_WITH(Value::small(item));
+}
+
+HANDLER(next_of_list) {
+  auto* iterator = loop_iterator<ListIterator>(frame, pc);
+  if (iterator == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
+  List* list = iterator->list;
+  if (list != nullptr && iterator->index < list->size()) [[likely]] LOOP_WITH(list->items[iterator->index++]);
+  iterator->list = nullptr;
+  NEXT();
+}
+
+HANDLER(next_of_tuple) {
+  auto* iterator = loop_iterator<TupleIterator>(frame, pc);
+  if (iterator == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
+  Tuple* tuple = iterator->tuple;
+  if (tuple != nullptr && iterator->index < tuple->size()) [[likely]] LOOP_WITH(tuple->at(iterator->index++));
+  iterator->tuple = nullptr;
+  NEXT();
+}
+
+HANDLER(next_of_generator) {
+  auto* generator = loop_iterator<Generator>(frame, pc);
+  if (generator == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
+  Generator::State state = generator->state;
+  if (state > Generator::State::Delegating || vm.depth_left <= 0) [[unlikely]] CONTINUE_IN(next_any);
+  frame.pc = pc;
+  enter_generator(vm, *generator, &frame, Frame::kToLoop);
+  Frame& inner = generator->frame;
+  if (state == Generator::State::Delegating) [[clang::musttail]] return op_YieldFrom(vm, inner, inner.pc);
+  inner[inner.pc->a] = kNone;
+  GO_IN(inner, inner.pc + 1);
+}
+
+}  // namespace
+
+HANDLER(op_Jump) { JUMP(); }
+HANDLER(op_JumpIfTruth) { BECOME(pc->a != 0 ? jump_if_truth<true> : jump_if_truth<false>); }
+
+HANDLER(op_JumpIfCompare) {
+  size_t choice = 6 * size_t{pc->variant} + (pc->a != 0 ? 3 : 0) + static_cast<size_t>(sources_of(pc));
+  BECOME(pick<6 * kComparisons>(choice, []<size_t kChoice> -> Handler {
+    constexpr auto kOp = static_cast<CompareOp>(kChoice / 6);
+    constexpr auto kSources = static_cast<Sources>(kChoice % 3);
+    if constexpr (kOp >= CompareOp::In) {
+      return jump_if_contained<kOp, (kChoice % 6 >= 3), kSources>;
+    } else {
+      return jump_if_holds<kOp, (kChoice % 6 >= 3), kSources>;
+    }
+  }));
+}
+
+HANDLER(op_Compare) {
+  if (static_cast<CompareOp>(pc->variant) >= CompareOp::Is) BECOME(compare_any);
+  BECOME(pick<6>(pc->variant, []<size_t kOp> -> Handler { return compare_small<static_cast<CompareOp>(kOp)>; }));
+}
+
+PRODUCER(op_GetIter) { return get_iterator(vm, frame[pc->b]); }
+
+HANDLER(op_ForNext) {
+  Value iterator = frame[pc->b];
+  if (is_exact<RangeIterator>(iterator)) BECOME(next_of_range);
+  if (is_exact<ListIterator>(iterator)) BECOME(next_of_list);
+  if (is_exact<TupleIterator>(iterator)) BECOME(next_of_tuple);
+  if (is_exact<Generator>(iterator)) BECOME(next_of_generator);
+  CONTINUE_IN(next_any);
+}
+
+}  // namespace stockade::py

@@ -1,0 +1,251 @@
+// Calls and returns. A call of a Python function pushes a frame and goes on in it.
+//
+// A call with a few positional arguments keeps their registers in the step, and specialises on the
+// kind of its callee. In a method call, register b + 1 holds self, or is empty.
+#include "interp/objects/containers/dict.h"
+#include "interp/objects/resolution.h"
+#include "interp/objects/shared.h"
+#include "interp/vm/generator.h"
+#include "interp/vm/ops/handlers.h"
+#include "interp/vm/ops/starred.h"
+
+namespace stockade::py {
+namespace {
+
+constexpr size_t kMostInStep = sizeof(Step::arguments) / sizeof(uint16_t);
+
+// The __init__ of a class that needs nothing else to make an instance; null for any other.
+Function* plain_initializer(const Type& type) {
+  Value initializer = type.special(Special::Init);
+  bool is_plain = type.type().special(Special::Call) == shared_runtime.type_call &&
+                  type.instance_kind == Kind::Instance && is_object_default(type.special(Special::New), Special::New) &&
+                  !type.has(kAbstract) && !type.special(Special::Del);
+  return is_plain && initializer ? try_as<Function>(initializer) : nullptr;
+}
+
+// Pushes the frame of a call that is one Python function; null for any other callee.
+// There is room for one more value before args.values.
+Result<Frame*> push_call(Vm& vm, Value callee, const Args& args) {
+  if (auto* function = try_as<Function>(callee)) return push_frame(vm, *function, args);
+  auto push_with = [&](Function& function, Value first) {
+    auto* values = const_cast<Value*>(args.values) - 1;
+    values[0] = first;
+    return push_frame(vm, function, Args{values, args.count + 1, args.keywords});
+  };
+  if (auto* method = try_as<BoundMethod>(callee)) {
+    return is<Function>(method->function) ? push_with(*as<Function>(method->function), method->self) : nullptr;
+  }
+  if (auto* type = try_as<Type>(callee); Function* initializer = type != nullptr ? plain_initializer(*type) : nullptr) {
+    Instance* instance = make_instance(vm, *type);
+    Frame* frame = TRY(push_with(*initializer, instance));
+    frame->exit |= Frame::kConstructs;
+    frame->instance = instance;
+    return frame;
+  }
+  Value method = type_of(callee).special(Special::Call);
+  return method && is<Function>(method) ? push_with(*as<Function>(method), callee) : nullptr;
+}
+
+#define CALL_AND_NEXT(callee, args)                                                       \
+  do {                                                                                    \
+    if (Frame* pushed = ATTEMPT(push_call(vm, callee, args))) POLL_AND_GO_IN(*pushed, pushed->pc); \
+    PRODUCE_AND_NEXT(ATTEMPT(call_with(vm, callee, args)));                               \
+  } while (false)
+
+template <bool kMethod>
+HANDLER(call_any) {
+  frame.pc = pc;
+  alignas(Value) std::byte room[(kMostListedArguments + 2) * sizeof(Value)];
+  Value* first = reinterpret_cast<Value*>(room) + 2;
+  CHECK(pc->c <= kMostListedArguments);
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = 0; i < pc->c; ++i) first[i] = frame[pc->list[i]];
+  Args args{first, pc->c};
+  if (pc->variant != 0) {
+    args.keywords = as<Tuple>(pc->constant);
+    args.count -= args.keywords->size();
+  }
+  if (kMethod && frame[pc->b + 1]) {
+    *--first = frame[pc->b + 1];
+    args = {first, args.count + 1, args.keywords};
+  }
+  Value callee = frame[pc->b];
+  CALL_AND_NEXT(callee, args);
+}
+
+template <size_t kCount, bool kMethod>
+HANDLER(call_unknown);
+
+template <size_t kCount>
+[[gnu::always_inline]] inline void copy_arguments(Frame& frame, const Step* pc, Value* into) {
+#pragma clang loop unroll(full) vectorize(disable)
+  for (size_t i = 0; i != kCount; ++i) into[i] = frame[pc->arguments[i]];
+}
+
+// The frame for a call of `function` with kCount arguments, after `first` if kHasFirst.
+template <size_t kCount, bool kHasFirst>
+[[gnu::always_inline]] inline Frame& push_plain(Vm& vm, Frame& frame, Step* pc, Function& function, Value first, uint32_t exit) {
+  Executable& executable = *function.executable;
+  Frame& callee = *reinterpret_cast<Frame*>(vm.stack_top);
+  frame.pc = pc;
+  if (kHasFirst) callee[0] = first;
+  copy_arguments<kCount>(frame, pc, callee.registers() + kHasFirst);
+  clear_variables(callee, kCount + kHasFirst, executable.variable_count);
+  activate(vm, callee, &frame, function, executable, exit);
+  return callee;
+}
+
+bool takes_exactly(const Vm& vm, const Function& function, size_t count) {
+  const Executable* executable = function.executable;
+  return executable != nullptr && executable->plain_count == count && has_room_for(vm, *executable);
+}
+
+template <size_t kCount, bool kMethod, bool kHasSelf>
+HANDLER(call_python) {
+  auto* function = try_as<Function>(frame[pc->b]);
+  Value self = kMethod ? frame[pc->b + 1] : Value();
+  if (function == nullptr || static_cast<bool>(self) != kHasSelf) [[unlikely]] CONTINUE_IN(call_unknown<kCount, kMethod>);
+  if (!takes_exactly(vm, *function, kCount + kHasSelf)) [[unlikely]] CONTINUE_IN(call_any<kMethod>);
+  Step* start = function->executable->steps;
+  Frame& callee = push_plain<kCount, kHasSelf>(vm, frame, pc, *function, self, 0);
+  POLL_AND_GO_IN(callee, start);
+}
+
+template <size_t kCount, bool kMethod>
+HANDLER(call_class) {
+  auto* type = try_as<Type>(frame[pc->b]);
+  if (type == nullptr) [[unlikely]] CONTINUE_IN(call_unknown<kCount, kMethod>);
+  Function* initializer = plain_initializer(*type);
+  if (initializer == nullptr || !takes_exactly(vm, *initializer, kCount + 1)) CONTINUE_IN(call_any<kMethod>);
+  frame.pc = pc;
+  Instance* instance = make_instance(vm, *type);
+  Frame& callee = push_plain<kCount, true>(vm, frame, pc, *initializer, instance, Frame::kConstructs);
+  callee.instance = instance;
+  POLL_AND_GO_IN(callee, callee.executable->steps);
+}
+
+// The callee, if it is a Native that can be called.
+Native* callable_native(Value callee) {
+  auto* native = try_as<Native>(callee);
+  return native != nullptr && native->shape != &Native::property_klass.root ? native : nullptr;
+}
+
+// What to call for a native class that does all its work in __new__.
+Native* native_constructor(Value callee) {
+  auto* type = try_exact<Type>(callee);
+  if (type == nullptr || !type->is_shared() || !is_object_default(type->special(Special::Init), Special::Init)) return nullptr;
+  return try_as<Native>(type->special(Special::New));
+}
+
+template <size_t kCount, bool kMethod, bool kConstructs>
+HANDLER(call_native) {
+  Value callee = frame[pc->b];
+  Native* native = kConstructs ? native_constructor(callee) : callable_native(callee);
+  if (native == nullptr) [[unlikely]] CONTINUE_IN(call_unknown<kCount, kMethod>);
+  frame.pc = pc;
+  // A method that GetMethod left unbound has no self of its own.
+  Value first = kConstructs ? callee : kMethod ? frame[pc->b + 1].value_or(native->self) : native->self;
+  Value values[kCount + 1] = {first};
+  copy_arguments<kCount>(frame, pc, values + 1);
+  size_t skipped = first ? 0 : 1;
+  Args args{values + skipped, kCount + 1 - skipped, nullptr, native};
+  PRODUCE_AND_NEXT(ATTEMPT(native->function(vm, args)));
+}
+
+template <size_t kCount, bool kMethod>
+HANDLER(call_unknown) {
+  Value callee = frame[pc->b];
+  if (is<Function>(callee)) {
+    if (kMethod && frame[pc->b + 1]) BECOME(call_python<kCount, kMethod, kMethod>);
+    BECOME(call_python<kCount, kMethod, false>);
+  }
+  if (callable_native(callee) != nullptr) BECOME(call_native<kCount, kMethod, false>);
+  if (native_constructor(callee) != nullptr) BECOME(call_native<kCount, kMethod, true>);
+  if (is<Type>(callee)) BECOME(call_class<kCount, kMethod>);
+  CONTINUE_IN(call_any<kMethod>);
+}
+
+template <bool kMethod>
+HANDLER(first_call) {
+  if (pc->variant != 0 || pc->c > kMostInStep) BECOME(call_any<kMethod>);
+  for (size_t i = 0; i < pc->c; ++i) pc->arguments[i] = pc->list[i];
+  BECOME(pick<kMostInStep + 1>(pc->c, []<size_t kCount> -> Handler { return call_unknown<kCount, kMethod>; }));
+}
+
+// callee(*positional, **keywords), with room for one more value before the rest.
+Result<Args> spread(Vm& vm, Frame& frame, const Step* pc, Span<Value> few) {
+  Value callee = frame[pc->b];
+  Tuple* positional = TRY(starred_arguments(vm, operand_or(frame, pc->list[0], empty_tuple), callee));
+  Dict* keywords = nullptr;
+  if (Value mapping = operand_or(frame, pc->list[1], Value())) {
+    keywords = try_exact<Dict>(mapping);
+    if (keywords == nullptr) TRY(merge_keywords(vm, *(keywords = make<Dict>(vm)), mapping, callee));
+  }
+  Args args = TRY(flatten_arguments(vm, positional->items(), keywords));
+  Values all = args.all();
+  Span<Value> values = all.size() < few.size() ? few : allocate_array<Value>(vm, all.size() + 1);
+  copy_bytes(vm, values.data() + 1, all.data(), all.size() * sizeof(Value));
+  args.values = values.data() + 1;
+  return args;
+}
+
+template <bool kConstant>
+HANDLER(return_value) {
+  Value value = kConstant ? pc->constant : frame[pc->a];
+  if (frame.exit != 0) {
+    if (frame.exit == Frame::kConstructs && value.is_none()) {
+      value = frame.instance;
+    } else if (frame.exit != Frame::kToNative) [[unlikely]] {
+      frame.scratch() = value;
+      CONTINUE_IN(return_scratch);
+    }
+  }
+  Frame* caller = frame.caller;
+  vm.stack_top = reinterpret_cast<std::byte*>(&frame);
+  vm.frame = caller;
+  ++vm.depth_left;
+  if (frame.exit == Frame::kToNative) return value;
+  Step* call = caller->pc;
+  (*caller)[call->a] = value;
+  GO_IN(*caller, call + 1);
+}
+
+}  // namespace
+
+HANDLER(op_Call) { CONTINUE_IN(first_call<false>); }
+HANDLER(op_CallMethod) { CONTINUE_IN(first_call<true>); }
+
+HANDLER(op_CallStar) {
+  frame.pc = pc;
+  Value few[8];
+  Args args = ATTEMPT(spread(vm, frame, pc, few));
+  Value callee = frame[pc->b];
+  CALL_AND_NEXT(callee, args);
+}
+
+HANDLER(op_Return) { BECOME(is_constant(pc->a) ? return_value<true> : return_value<false>); }
+
+HANDLER(return_scratch) {
+  frame.pc = pc;
+  Value value = frame.scratch();
+  uint32_t exit = frame.exit;
+  Object* instance = frame.instance;
+  if ((exit & Frame::kInGenerator) != 0) {
+    finish_generator(vm, Generator::of(frame));
+  } else {
+    pop_frame(vm, frame);
+  }
+  if ((exit & Frame::kToNative) != 0) return value;
+  Frame& caller = *vm.frame;
+  if ((exit & Frame::kConstructs) != 0) {
+    if (!value.is_none()) {
+      static_cast<void>(raise_init_result(vm, value));
+      [[clang::musttail]] return unwind(vm, caller, caller.pc);
+    }
+    value = instance;
+  }
+  if ((exit & Frame::kToLoop) == 0) caller[caller.pc->a] = value;
+  GO_IN(caller, caller.pc + 1);
+}
+
+}  // namespace stockade::py

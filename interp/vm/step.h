@@ -1,0 +1,63 @@
+// Linked code: what a jail makes of a CodeImage at its first call.
+//
+// Step n is instruction n. The linker fills in each step from the opcode table alone, and its
+// handler may then replace itself with a specialised one and use the spare fields as a cache.
+// The collector does not look at steps: a cache is trusted only while the id beside it is current.
+#pragma once
+
+#include "interp/objects/function.h"
+
+namespace stockade::py {
+
+struct Frame;
+struct Step;
+
+// Does one step and tail-calls the next. It returns only when a frame that run() entered ends.
+using Handler = Result<Value> (*)(Vm&, Frame&, Step*) __attribute__((preserve_none));
+
+struct Step {
+  Handler handler;
+  uint16_t a, b;
+  union {
+    struct {
+      uint16_t c, variant;
+    };
+    uint32_t id;  // a Shape::id or a Vm::globals_epoch
+  };
+  union {
+    Value constant;  // x, or else y, or else the constant among a, b and c
+    Str* name;
+    const Object* module;
+    uint16_t arguments[4];
+  };
+  union {
+    Step* target;
+    const uint16_t* list;
+    uint64_t index;
+    double number;
+    Value* entry;
+    Value cached;
+    Shape* next_shape;
+  };
+};
+static_assert(sizeof(Step) == 32);
+
+struct Executable {
+  static constexpr uint32_t kNoPlainCalls = UINT32_MAX;
+
+  Step* steps;
+  uint32_t frame_bytes;
+  uint32_t plain_count;  // how many positional arguments fill the parameters exactly
+  uint32_t variable_count;
+  bool at_top_level;  // its namespace is its globals
+  Dict* globals;
+  Dict* builtins;
+  Code* code;
+  const CodeImage* image;
+  Str** parameter_names;  // null until a keyword needs them
+};
+
+// The code's Executable for this setting, linked now unless it is the one linked last.
+Result<Executable*> link(Vm& vm, Code& code, Dict& globals, bool at_top_level);
+
+}  // namespace stockade::py

@@ -1,0 +1,166 @@
+// Taking an exception to its handler, and recording the frames that it passes.
+#include "interp/vm/unwinding.h"
+
+#include "interp/vm/frame_object.h"
+#include "interp/vm/generator.h"
+#include "interp/vm/ops/handlers.h"
+
+namespace stockade::py {
+namespace {
+
+// Of Exception::flags.
+constexpr uint8_t kRefusal = 0x80;
+// A limit must fire on time, however deep the stack is.
+constexpr size_t kMostAbandonedEntries = 1200;
+
+struct Unwinding {
+  Exception* last_resort;
+  Exception* limit_error;
+  size_t abandoned;
+  // There was no room for its traceback. Trying again would cost a collection for each frame.
+  Exception* untraceable;
+};
+
+class Reserve {
+ public:
+  explicit Reserve(Vm& vm) : heap_(vm.heap) { heap_.open_reserve(); }
+  Reserve(const Reserve&) = delete;
+  ~Reserve() { heap_.close_reserve(); }
+
+ private:
+  Heap& heap_;
+};
+
+Exception* bare_exception(Vm& vm, Type& type) {
+  auto* exception = make<Exception>(vm, type);
+  exception->args = &empty_tuple;
+  return exception;
+}
+
+Exception* exception_from_reserve(Vm& vm, Type& type) {
+  try {
+    Reserve reserve(vm);
+    return bare_exception(vm, type);
+  } catch (const OutOfMemory&) {
+    Exception* spare = vm.state<Unwinding>().last_resort;
+    spare->shape = &type.root;
+    spare->traceback = nullptr;
+    spare->context = spare->cause = nullptr;
+    return spare;
+  }
+}
+
+void add_entry(Vm& vm, Exception& exception, Frame& frame) {
+  FrameObject* object = object_of(vm, frame);
+  auto* entry = make<Traceback>(vm);
+  entry->next = exception.traceback;
+  entry->frame = object;
+  entry->instruction = static_cast<int32_t>(frame.index_of(frame.pc));
+  entry->line = -1;
+  exception.traceback = entry;
+}
+
+[[gnu::noinline]] void record_frame(Vm& vm, Exception& exception, Frame& frame, bool from_reserve) {
+  Unwinding& state = vm.state<Unwinding>();
+  if (state.untraceable == &exception) return;
+  try {
+    if (!from_reserve) return add_entry(vm, exception, frame);
+    Reserve reserve(vm);
+    add_entry(vm, exception, frame);
+  } catch (const OutOfMemory&) {
+    state.untraceable = &exception;
+  }
+}
+
+const HandlerImage* handler_for(const CodeImage& image, size_t index) {
+  Span<const HandlerImage> handlers = image.handlers.view();
+  while (!handlers.empty()) {
+    size_t middle = handlers.size() / 2;
+    if (index < handlers[middle].start) {
+      handlers = handlers.first(middle);
+    } else if (index >= handlers[middle].end) {
+      handlers = handlers.from(middle + 1);
+    } else {
+      return &handlers[middle];
+    }
+  }
+  return nullptr;
+}
+
+void pop_any_frame(Vm& vm, Frame& frame) {
+  if ((frame.exit & Frame::kInGenerator) == 0) return pop_frame(vm, frame);
+  finish_generator(vm, Generator::of(frame));
+}
+
+Type& limit_class(uint32_t reasons) {
+  if ((reasons & Interrupt::kCpu) != 0) return exc::CPULimitError;
+  return (reasons & Interrupt::kTime) != 0 ? exc::TimeLimitError : exc::OutputLimitError;
+}
+
+Exception& limit_error(Vm& vm) {
+  Unwinding& state = vm.state<Unwinding>();
+  if (state.limit_error == nullptr) {
+    state.limit_error = exception_from_reserve(vm, limit_class(vm.interrupt.pending()));
+  }
+  return *state.limit_error;
+}
+
+}  // namespace
+
+HANDLER(unwind) {
+  frame.pc = pc;
+  CHECK(vm.raised != nullptr);
+  record_frame(vm, *vm.raised, frame, is_refusal(*vm.raised));
+  CONTINUE_IN(unwind_again);
+}
+
+HANDLER(unwind_again) {
+  frame.pc = pc;
+  if (const HandlerImage* handler = handler_for(frame.image(), frame.index_of(pc))) {
+    vm.existing_state<Unwinding>()->untraceable = nullptr;
+    frame[handler->exception_register] = take_raised(vm);
+    Step* target = frame.executable->steps + handler->target;
+    // After a limit, no `except` or `finally` may run.
+    if ((vm.interrupt.pending() & Interrupt::kLimits) != 0) [[unlikely]] vm.poll();
+    GO_IN(frame, target);
+  }
+  uint32_t exit = frame.exit;
+  if ((exit & Frame::kInGenerator) != 0) replace_stop_iteration(vm, Generator::of(frame));
+  if ((vm.interrupt.pending() & Interrupt::kLimits) != 0) [[unlikely]] vm.poll();
+  pop_any_frame(vm, frame);
+  if ((exit & Frame::kToNative) != 0) return Raised{};
+  [[clang::musttail]] return unwind(vm, *vm.frame, vm.frame->pc);
+}
+
+void raise_from_native_throw(Vm& vm, bool out_of_memory) {
+  vm.raised = nullptr;
+  Exception* exception = exception_from_reserve(vm, out_of_memory ? exc::MemoryError : exc::KeyboardInterrupt);
+  if (out_of_memory) exception->flags |= kRefusal;
+  static_cast<void>(raise(vm, exception));
+}
+
+bool is_refusal(const Exception& exception) { return (exception.flags & kRefusal) != 0; }
+
+void abandon_frames(Vm& vm) {
+  vm.raised = nullptr;
+  Exception& error = limit_error(vm);
+  Unwinding& state = vm.state<Unwinding>();
+  for (bool is_last = false; !is_last;) {
+    Frame& frame = *vm.frame;
+    is_last = (frame.exit & Frame::kToNative) != 0;
+    if (++state.abandoned <= kMostAbandonedEntries) record_frame(vm, error, frame, true);
+    if ((frame.exit & Frame::kHasObject) != 0) frame.object->keeps_caller = false;
+    pop_any_frame(vm, frame);
+  }
+}
+
+Exception* take_limit_error(Vm& vm) {
+  Exception* error = &limit_error(vm);
+  Unwinding& state = vm.state<Unwinding>();
+  state = {.last_resort = state.last_resort};
+  return error;
+}
+
+void prepare_unwinding(Vm& vm) { vm.state<Unwinding>().last_resort = bare_exception(vm, exc::MemoryError); }
+
+}  // namespace stockade::py
