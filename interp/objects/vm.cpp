@@ -1,5 +1,6 @@
 #include "interp/objects/containers/tuple.h"
 #include "interp/objects/errors.h"
+#include "interp/objects/text/str.h"
 
 namespace stockade::py {
 namespace {

@@ -13,7 +13,7 @@ struct Frame;
 struct Step;
 
 // Does one step and tail-calls the next. It returns only when a frame that run() entered ends.
-using Handler = Result<Value> (*)(Vm&, Frame&, Step*) __attribute__((preserve_none));
+using Handler = Result<Value>(__attribute__((preserve_none)) *)(Vm&, Frame&, Step*);
 
 struct Step {
   Handler handler;

@@ -21,16 +21,6 @@ struct Unwinding {
   Exception* untraceable;
 };
 
-class Reserve {
- public:
-  explicit Reserve(Vm& vm) : heap_(vm.heap) { heap_.open_reserve(); }
-  Reserve(const Reserve&) = delete;
-  ~Reserve() { heap_.close_reserve(); }
-
- private:
-  Heap& heap_;
-};
-
 Exception* bare_exception(Vm& vm, Type& type) {
   auto* exception = make<Exception>(vm, type);
   exception->args = &empty_tuple;
@@ -39,7 +29,7 @@ Exception* bare_exception(Vm& vm, Type& type) {
 
 Exception* exception_from_reserve(Vm& vm, Type& type) {
   try {
-    Reserve reserve(vm);
+    ReserveScope reserve(vm);
     return bare_exception(vm, type);
   } catch (const OutOfMemory&) {
     Exception* spare = vm.state<Unwinding>().last_resort;
@@ -65,7 +55,7 @@ void add_entry(Vm& vm, Exception& exception, Frame& frame) {
   if (state.untraceable == &exception) return;
   try {
     if (!from_reserve) return add_entry(vm, exception, frame);
-    Reserve reserve(vm);
+    ReserveScope reserve(vm);
     add_entry(vm, exception, frame);
   } catch (const OutOfMemory&) {
     state.untraceable = &exception;
@@ -158,6 +148,7 @@ Exception* take_limit_error(Vm& vm) {
   Exception* error = &limit_error(vm);
   Unwinding& state = vm.state<Unwinding>();
   state = {.last_resort = state.last_resort};
+  vm.interrupt.clear(Interrupt::kLimits | Interrupt::kKeyboard);
   return error;
 }
 

@@ -5,14 +5,38 @@
 
 namespace stockade::py {
 
+// While one exists, allocations may pass the memory limit by a small reserve.
+class ReserveScope {
+ public:
+  explicit ReserveScope(Vm& vm) : heap_(vm.heap) { heap_.open_reserve(); }
+  ReserveScope(const ReserveScope&) = delete;
+  ~ReserveScope() { heap_.close_reserve(); }
+
+ private:
+  Heap& heap_;
+};
+
 // Makes MemoryError, or else KeyboardInterrupt, pending. Never throws.
 void raise_from_native_throw(Vm& vm, bool out_of_memory);
+// Calls work() outside any bytecode, with those two errors as a failed Status.
+template <class Work>
+Status catch_native_throws(Vm& vm, Work work) {
+  try {
+    return work();
+  } catch (const OutOfMemory&) {
+    raise_from_native_throw(vm, true);
+  } catch (const Interrupted&) {
+    raise_from_native_throw(vm, false);
+  }
+  return Raised{};
+}
 // Whether the memory limit raised this, and not the program.
 bool is_refusal(const Exception& exception);
 
 // Pops the frames of the innermost run() for a spent limit, running none of their code.
 void abandon_frames(Vm& vm);
 // The error of the limit that was reached, with the abandoned frames as its traceback.
+// It clears the interrupt.
 Exception* take_limit_error(Vm& vm);
 
 // Sets aside what raising these errors needs when even the reserve is spent.
