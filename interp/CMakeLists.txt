@@ -10,3 +10,11 @@ find_library(GMP_ARCHIVE libgmp.a REQUIRED)
 target_link_libraries(stockade_runtime PUBLIC ${GMP_ARCHIVE})
 find_library(UNISTRING_ARCHIVE libunistring.a REQUIRED)
 target_link_libraries(stockade_runtime PUBLIC ${UNISTRING_ARCHIVE})
+
+stockade_library(host FOLDERS host USES stockade::limits)
+target_link_libraries(stockade_runtime PUBLIC stockade::compiler stockade::library stockade::heap
+                                              stockade::host stockade::limits)
+
+add_library(stockade_interp INTERFACE)
+add_library(stockade::interp ALIAS stockade_interp)
+target_link_libraries(stockade_interp INTERFACE stockade_runtime $<TARGET_OBJECTS:stockade_runtime>)

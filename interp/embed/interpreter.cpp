@@ -5,6 +5,7 @@
 #include "interp/embed/main_module.h"
 #include "interp/modules/sys/startup.h"
 #include "interp/objects/lifetime.h"
+#include "interp/objects/text/str.h"
 #include "interp/vm/frame.h"
 #include "interp/vm/runtime.h"
 #include "interp/vm/unwinding.h"
@@ -14,7 +15,9 @@ namespace stockade::py {
 class Interpreter::Session {
  public:
   Session(Host& host, const InterpreterSettings& settings)
-      : arena(settings.memory_limit), runtime(arena, host), watchdog(runtime.vm().interrupt, &arena.ledger()) {}
+      : arena(settings.memory_limit),
+        runtime(arena, host),
+        watchdog(runtime.vm().interrupt, &arena.ledger()) {}
 
   // Runs each of `stages` in turn until a limit is spent. An exception ends only its own stage.
   template <class... Stages>
@@ -35,7 +38,8 @@ class Interpreter::Session {
       ending.time = watchdog.time_used();
       vm.raised = vm.outermost_handled.exception = nullptr;
       // What was held back in a buffer counts too.
-      if (reached_limit || (vm.interrupt.pending() & Interrupt::kOutput) != 0) end_with_limit(vm, limits, ending);
+      if (reached_limit || (vm.interrupt.pending() & Interrupt::kOutput) != 0)
+        end_with_limit(vm, limits, ending);
       ending.peak_memory = arena.ledger().peak(Resource::Memory);
       return ending;
     });
@@ -45,9 +49,11 @@ class Interpreter::Session {
     constexpr size_t kDeepest = 256;
     std::vector<SampledFrame> frames;
     auto text = [](const Str* name) { return name->is_ascii() ? name->raw() : "?"; };
-    for (Frame* frame = runtime.vm().frame; frame != nullptr && frames.size() < kDeepest; frame = frame->caller) {
+    for (Frame* frame = runtime.vm().frame; frame != nullptr && frames.size() < kDeepest;
+         frame = frame->caller) {
       const Code& code = *frame->executable->code;
-      frames.push_back({code.image->qualified_name.text(), text(code.filename), code.line_at(frame->index_of(frame->pc))});
+      frames.push_back({code.image->qualified_name.text(), text(code.filename),
+                        code.line_at(frame->index_of(frame->pc))});
     }
     on_sample({frames.data(), frames.size()});
   }

@@ -25,7 +25,8 @@ constexpr size_t kMostStack = 16 << 20;
 thread_local uintptr_t lowest_stack_address = 0;
 
 uintptr_t find_stack_end() {
-  if (gettid() == getpid() && getauxval(AT_EXECFN) > reinterpret_cast<uintptr_t>(__builtin_frame_address(0))) {
+  if (gettid() == getpid() &&
+      getauxval(AT_EXECFN) > reinterpret_cast<uintptr_t>(__builtin_frame_address(0))) {
     // glibc would read /proc for the main thread. The program's name is at the very top.
     rlimit limit{};
     getrlimit(RLIMIT_STACK, &limit);
@@ -81,6 +82,11 @@ void Runtime::mark_roots(Marker& marker) {
 void Runtime::prune_frame(void* cell) {
   Frame& frame = static_cast<Generator*>(cell)->frame;
   if (frame.executable != nullptr) clear_dead_registers(frame);
+}
+
+void Runtime::poll_limits() {
+  bool is_due = (vm_.interrupt.pending() & Interrupt::kLimits) != 0;
+  if (is_due && vm_.frame != nullptr && !is_abandoning_frames(vm_)) throw LimitReached{};
 }
 
 void Runtime::after_marking(Marker& marker) { finish_marking(vm_, marker); }

@@ -35,6 +35,7 @@ class Runtime final : private HeapClient {
   void mark_roots(Marker& marker) override;
   void prune_frame(void* cell) override;
   void after_marking(Marker& marker) override;
+  void poll_limits() override;
 
   Vm vm_;
 };

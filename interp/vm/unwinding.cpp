@@ -17,6 +17,8 @@ struct Unwinding {
   Exception* last_resort;
   Exception* limit_error;
   size_t abandoned;
+  bool is_abandoning;
+  bool collected_automatically;
   // There was no room for its traceback. Trying again would cost a collection for each frame.
   Exception* untraceable;
 };
@@ -111,12 +113,14 @@ HANDLER(unwind_again) {
     frame[handler->exception_register] = take_raised(vm);
     Step* target = frame.executable->steps + handler->target;
     // After a limit, no `except` or `finally` may run.
-    if ((vm.interrupt.pending() & Interrupt::kLimits) != 0) [[unlikely]] vm.poll();
+    if ((vm.interrupt.pending() & Interrupt::kLimits) != 0) [[unlikely]]
+      vm.poll();
     GO_IN(frame, target);
   }
   uint32_t exit = frame.exit;
   if ((exit & Frame::kInGenerator) != 0) replace_stop_iteration(vm, Generator::of(frame));
-  if ((vm.interrupt.pending() & Interrupt::kLimits) != 0) [[unlikely]] vm.poll();
+  if ((vm.interrupt.pending() & Interrupt::kLimits) != 0) [[unlikely]]
+    vm.poll();
   pop_any_frame(vm, frame);
   if ((exit & Frame::kToNative) != 0) return Raised{};
   [[clang::musttail]] return unwind(vm, *vm.frame, vm.frame->pc);
@@ -124,7 +128,8 @@ HANDLER(unwind_again) {
 
 void raise_from_native_throw(Vm& vm, bool out_of_memory) {
   vm.raised = nullptr;
-  Exception* exception = exception_from_reserve(vm, out_of_memory ? exc::MemoryError : exc::KeyboardInterrupt);
+  Exception* exception =
+      exception_from_reserve(vm, out_of_memory ? exc::MemoryError : exc::KeyboardInterrupt);
   if (out_of_memory) exception->flags |= kRefusal;
   static_cast<void>(raise(vm, exception));
 }
@@ -133,8 +138,13 @@ bool is_refusal(const Exception& exception) { return (exception.flags & kRefusal
 
 void abandon_frames(Vm& vm) {
   vm.raised = nullptr;
-  Exception& error = limit_error(vm);
   Unwinding& state = vm.state<Unwinding>();
+  if (!std::exchange(state.is_abandoning, true)) {
+    // A collection now would make the error late.
+    state.collected_automatically = vm.heap.is_automatic();
+    vm.heap.set_automatic(false);
+  }
+  Exception& error = limit_error(vm);
   for (bool is_last = false; !is_last;) {
     Frame& frame = *vm.frame;
     is_last = (frame.exit & Frame::kToNative) != 0;
@@ -144,14 +154,19 @@ void abandon_frames(Vm& vm) {
   }
 }
 
+bool is_abandoning_frames(const Vm& vm) { return vm.existing_state<Unwinding>()->is_abandoning; }
+
 Exception* take_limit_error(Vm& vm) {
   Exception* error = &limit_error(vm);
   Unwinding& state = vm.state<Unwinding>();
+  if (state.is_abandoning) vm.heap.set_automatic(state.collected_automatically);
   state = {.last_resort = state.last_resort};
   vm.interrupt.clear(Interrupt::kLimits | Interrupt::kKeyboard);
   return error;
 }
 
-void prepare_unwinding(Vm& vm) { vm.state<Unwinding>().last_resort = bare_exception(vm, exc::MemoryError); }
+void prepare_unwinding(Vm& vm) {
+  vm.state<Unwinding>().last_resort = bare_exception(vm, exc::MemoryError);
+}
 
 }  // namespace stockade::py

@@ -35,6 +35,7 @@ bool is_refusal(const Exception& exception);
 
 // Pops the frames of the innermost run() for a spent limit, running none of their code.
 void abandon_frames(Vm& vm);
+bool is_abandoning_frames(const Vm& vm);
 // The error of the limit that was reached, with the abandoned frames as its traceback.
 // It clears the interrupt.
 Exception* take_limit_error(Vm& vm);

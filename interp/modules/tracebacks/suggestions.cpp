@@ -32,7 +32,10 @@ size_t distance(std::string_view a, std::string_view b) {
     size_t diagonal = std::exchange(row[0], row[0] + kEditCost);
     for (size_t i = 1; i <= a.size(); ++i) {
       auto ours = static_cast<unsigned char>(a[i - 1]);
-      size_t replaced = diagonal + (ours == theirs ? 0 : ascii_lower(ours) == ascii_lower(theirs) ? kCaseCost : kEditCost);
+      size_t replaced =
+          diagonal + (ours == theirs                                               ? 0
+                      : unicode::ascii_lower(ours) == unicode::ascii_lower(theirs) ? kCaseCost
+                                                                                   : kEditCost);
       size_t moved = (row[i] < row[i - 1] ? row[i] : row[i - 1]) + kEditCost;
       diagonal = std::exchange(row[i], replaced < moved ? replaced : moved);
     }
@@ -67,15 +70,20 @@ Result<Str*> suggest_name(Vm& vm, Exception& exception) {
   if (auto* error = try_exact<AttributeErrorObject>(exception)) {
     if (!error->name || !is_exact<Str>(error->name) || !error->object) return nullptr;
     Str& name = *as<Str>(error->name);
-    return nearest(vm, name, TRY(call(vm, TRY(import_from(vm, "builtins"_s, "dir"_s)), {error->object.value_or(kNone)})));
+    return nearest(vm, name,
+                   TRY(call(vm, TRY(import_from(vm, "builtins"_s, "dir"_s)),
+                            {error->object.value_or(kNone)})));
   }
   auto* error = try_exact<NameErrorObject>(exception);
-  if (error == nullptr || !error->name || !is_exact<Str>(error->name) || error->traceback == nullptr) return nullptr;
+  if (error == nullptr || !error->name || !is_exact<Str>(error->name) ||
+      error->traceback == nullptr)
+    return nullptr;
   Str& name = *as<Str>(error->name);
   Traceback* last = error->traceback;
   while (last->next != nullptr) last = last->next;
   for (Value names : {TRY(get_attribute(vm, code_of_frame(*last->frame), "co_varnames"_s)),
-                      Value(globals_of_frame(*last->frame)), TRY(get_attribute(vm, last->frame, "f_builtins"_s))}) {
+                      Value(globals_of_frame(*last->frame)),
+                      TRY(get_attribute(vm, last->frame, "f_builtins"_s))}) {
     if (Str* found = TRY(nearest(vm, name, names))) return found;
   }
   return nullptr;
