@@ -12,8 +12,9 @@ ByteView compile(Workspace& workspace, const ast::Mod& tree, const CompileOption
   if (tree.is<ast::FunctionType>()) {
     throw_syntax_error(workspace, {1, 0, 1, 0}, "a function type cannot be compiled");
   }
-  Compilation compilation(workspace, tree, options, read_future_imports(workspace, body));
-  return Generator::generate(compilation, tree);
+  compiler::Compilation compilation(workspace, tree, options,
+                                    compiler::read_future_imports(workspace, body));
+  return compiler::Generator::generate(compilation, tree);
 }
 
 }  // namespace stockade::py

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 uint64_t bits(double value) { return std::bit_cast<uint64_t>(value); }
@@ -64,4 +64,4 @@ bool ConstantPool::identical(const ast::Literal& left, const ast::Literal& right
   return true;
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -4,7 +4,7 @@
 #include "interp/compiler/hash_index.h"
 #include "interp/syntax/ast.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 class ConstantPool {
  public:
@@ -47,4 +47,4 @@ inline ast::Literal tuple_literal(Span<const ast::Literal> items) {
   return {.kind = ast::Literal::Kind::Tuple, .items = items};
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

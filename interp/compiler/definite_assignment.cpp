@@ -6,7 +6,7 @@
 #include "interp/compiler/operands.h"
 #include "interp/compiler/passes.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 constexpr uint32_t kGroupSize = 64;
@@ -129,4 +129,4 @@ void remove_needless_checks(Draft& draft, PassScratch& scratch) {
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

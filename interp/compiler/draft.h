@@ -9,7 +9,7 @@
 #include "interp/compiler/image.h"
 #include "interp/syntax/array.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 using Register = uint16_t;
 
@@ -72,4 +72,4 @@ inline uint32_t initially_bound_count(const CodeImage& code) {
          ((code.flags & kCodeVarKeywords) != 0);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

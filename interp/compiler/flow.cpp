@@ -2,7 +2,7 @@
 #include "interp/compiler/operands.h"
 #include "interp/compiler/passes.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 bool is_reversible(Op op) { return op == Op::JumpIfTruth || op == Op::JumpIfCompare; }
@@ -175,4 +175,4 @@ void simplify_flow(Draft& draft, PassScratch& scratch) {
   drop_dead_steps(draft, scratch);  // a handler may have lost all that it guarded
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -7,7 +7,7 @@
 #include "interp/compiler/constant_pool.h"
 #include "interp/syntax/text_buffer.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 using ast::Literal;
@@ -187,4 +187,4 @@ Folded Folder::fold_all(Span<ast::Expr*> elements, Kind kind, int depth) {
   return Literal{.kind = kind, .items = items.span()};
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

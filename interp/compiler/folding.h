@@ -6,7 +6,7 @@
 #include "interp/syntax/array.h"
 #include "interp/syntax/ast.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 class Folder {
  public:
@@ -31,4 +31,4 @@ class Folder {
 
 bool is_true(const ast::Literal& literal);
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -6,7 +6,7 @@
 #include "interp/compiler/image.h"
 #include "interp/syntax/syntax_error.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 constexpr std::string_view kAlwaysOn[] = {"nested_scopes",    "generators",     "division",
@@ -49,4 +49,4 @@ const ast::Constant* docstring_of(Span<ast::Stmt*> body) {
   return constant && constant->value.kind == ast::Literal::Kind::Str ? constant : nullptr;
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

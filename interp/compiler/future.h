@@ -5,7 +5,7 @@
 
 #include "interp/syntax/ast.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 struct FutureImports {
   uint32_t flags = 0;  // CodeFlags
@@ -18,4 +18,4 @@ bool is_future_import(const ast::Stmt& statement);
 // Null if the body has none.
 const ast::Constant* docstring_of(Span<ast::Stmt*> body);
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

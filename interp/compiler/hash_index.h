@@ -6,7 +6,7 @@
 
 #include "interp/syntax/array.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 inline uint64_t mix_hash(uint64_t hash, uint64_t word) {
   hash = (hash ^ word) * 0x9E3779B97F4A7C15;
@@ -93,7 +93,8 @@ class TextMap {
 
   // Pointers and references to values last until the next insertion.
   T* find(std::string_view key) const {
-    uint32_t found = index_.find(hash_text(key), [&](uint32_t i) { return entries_[i].key == key; });
+    uint32_t found =
+        index_.find(hash_text(key), [&](uint32_t i) { return entries_[i].key == key; });
     return found == HashIndex::kAbsent ? nullptr : &entries_[found].value;
   }
   T& operator[](std::string_view key) {
@@ -108,4 +109,4 @@ class TextMap {
   Array<Entry> entries_;
 };
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -6,7 +6,7 @@
 
 #include "interp/syntax/syntax_error.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 using Kind = ConstantImage::Kind;
@@ -170,4 +170,4 @@ void ImageWriter::write_constant(size_t place, const ast::Literal& literal, bool
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -4,7 +4,7 @@
 #include "interp/compiler/draft.h"
 #include "interp/compiler/hash_index.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 class ImageWriter {
  public:
@@ -39,4 +39,4 @@ class ImageWriter {
   Array<HandlerImage> ranges_;
 };
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -4,7 +4,7 @@
 #include "interp/compiler/operands.h"
 #include "interp/compiler/passes.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 uint32_t bit_of(const Draft& draft, uint32_t reg) {
@@ -49,4 +49,4 @@ void find_live_temporaries(Draft& draft) {
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -5,7 +5,7 @@
 
 #include "interp/compiler/draft.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 // Working storage, kept from one function to the next.
 struct PassScratch {
@@ -35,4 +35,4 @@ void simplify_flow(Draft& draft, PassScratch& scratch);
 // Comes last: fills Draft::live_temporaries.
 void find_live_temporaries(Draft& draft);
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

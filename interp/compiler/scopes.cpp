@@ -3,12 +3,14 @@
 
 #include "interp/syntax/syntax_error.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 using Storage = Symbol::Storage;
 
-uint64_t hash_node(const ast::Node& node) { return mix_hash(0, reinterpret_cast<uintptr_t>(&node)); }
+uint64_t hash_node(const ast::Node& node) {
+  return mix_hash(0, reinterpret_cast<uintptr_t>(&node));
+}
 
 // The nearest enclosing scope that has a cell for the name, or null if it is a global.
 Scope* find_provider(Workspace& workspace, const Scope& user, std::string_view name) {
@@ -17,8 +19,8 @@ Scope* find_provider(Workspace& workspace, const Scope& user, std::string_view n
     if (scope->kind == Scope::Kind::Class && name == "__class__") return scope;
     if (!scope->is_function()) continue;
     if (const Symbol* symbol = scope->symbols.find(name)) {
-      bool global = symbol->storage == Storage::ImplicitGlobal ||
-                    symbol->storage == Storage::ExplicitGlobal;
+      bool global =
+          symbol->storage == Storage::ImplicitGlobal || symbol->storage == Storage::ExplicitGlobal;
       return global ? nullptr : scope;
     }
   }
@@ -97,4 +99,4 @@ std::string_view mangle(Workspace& workspace, const Scope& scope, std::string_vi
   return concat(workspace, '_', scope.class_name.substr(start), name);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -7,7 +7,7 @@
 #include "interp/compiler/opcodes.h"
 #include "interp/syntax/ast.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 struct Symbol {
   enum Flags : uint16_t {
@@ -28,7 +28,7 @@ struct Symbol {
 
   uint16_t flags = 0;
   Storage storage = Storage::ImplicitGlobal;
-  uint16_t variable = kNoRegister;  // set by the generator
+  uint16_t variable = kNoRegister;         // set by the generator
   const ast::Node* declaration = nullptr;  // the first `global` or `nonlocal`
 
   bool has(unsigned any) const { return (flags & any) != 0; }
@@ -94,4 +94,4 @@ void for_each_parameter(const ast::Arguments& parameters, Visit&& visit) {
   if (parameters.kwarg != nullptr) visit(*parameters.kwarg);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

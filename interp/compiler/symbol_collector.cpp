@@ -3,7 +3,7 @@
 #include "interp/syntax/reflection.h"
 #include "interp/syntax/syntax_error.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 using ast::Kind;
@@ -334,4 +334,4 @@ void collect_symbols(Workspace& workspace, ScopeTable& table, Scope& top,
   Collector(workspace, table, top, annotations_are_text).visit_children(top.node);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -155,7 +155,8 @@ class Verifier {
   // the registers, tells a reached instruction of a function with none from an unreached one.
   void find_written() {
     written_[0].resize(code_.register_count + 1);
-    for (uint32_t reg = 0; reg < initially_bound_count(code_); ++reg) written_[0][reg] = true;
+    for (uint32_t reg = 0; reg < compiler::initially_bound_count(code_); ++reg)
+      written_[0][reg] = true;
     for (std::vector<size_t> pending = {0}; !pending.empty();) {
       size_t index = pending.back();
       pending.pop_back();

@@ -3,7 +3,7 @@
 
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 std::optional<Span<ast::Expr*>> elements_of(const ast::Expr& expression) {
@@ -219,4 +219,4 @@ void Generator::delete_target(const ast::Expr& target) {
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -4,7 +4,7 @@
 // generated again for each way out, so the depth of blocks is limited, as in CPython.
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 constexpr uint32_t kDeepestBlocks = 20;
@@ -264,4 +264,4 @@ Register Generator::call_exit(Register exit, Register exception, bool is_async) 
   return result;
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

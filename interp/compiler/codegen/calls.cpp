@@ -4,14 +4,15 @@
 
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 bool is_double_starred(const ast::Keyword* keyword) { return !ast::present(keyword->arg); }
 
 bool can_be_listed(size_t leading, Span<ast::Expr*> arguments, Span<ast::Keyword*> keywords) {
   return leading + arguments.size() + keywords.size() <= kMostListedArguments &&
-         std::ranges::none_of(arguments, [](ast::Expr* each) { return each->is<ast::Starred>(); }) &&
+         std::ranges::none_of(arguments,
+                              [](ast::Expr* each) { return each->is<ast::Starred>(); }) &&
          std::ranges::none_of(keywords, is_double_starred);
 }
 
@@ -36,11 +37,13 @@ void Generator::call(const ast::Call& call, Register destination) {
 // `pair` is the top temporary, and this takes the one after it.
 void Generator::get_method(const ast::Attribute& attribute, Register pair) {
   bool of_super = is_plain_super(*attribute.value);
-  Register object = evaluate(of_super ? *attribute.value->as<ast::Call>().func : *attribute.value, pair);
+  Register object =
+      evaluate(of_super ? *attribute.value->as<ast::Call>().func : *attribute.value, pair);
   temporary();
   position_ = position_of_name(attribute, attribute.range);
-  Instruction& lookup = of_super ? emit(Op::GetSuperMethod, pair, object, symbol_of("__class__").variable)
-                                 : emit(Op::GetMethod, pair, object);
+  Instruction& lookup =
+      of_super ? emit(Op::GetSuperMethod, pair, object, symbol_of("__class__").variable)
+               : emit(Op::GetMethod, pair, object);
   lookup.x = name_constant(attribute.attr);
 }
 
@@ -129,4 +132,4 @@ void Generator::emit_call(Register destination, Register callee, Span<const Regi
   call_with(Op::Call, destination, callee, arguments, {}, {});
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -3,7 +3,7 @@
 
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 using Storage = Symbol::Storage;
 
@@ -159,4 +159,4 @@ void Generator::make_closure(const Scope& inner, Register destination) {
       draft_.constants.add_code(inner.code_offset);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -9,7 +9,7 @@
 #include "interp/compiler/passes.h"
 #include "interp/compiler/scopes.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 struct Compilation {
   Compilation(Workspace& workspace, const ast::Mod& tree, const CompileOptions& options,
@@ -40,4 +40,4 @@ struct Compilation {
   Array<Draft*> spare_drafts;
 };
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -1,7 +1,7 @@
 // Comprehensions and generator expressions. Each is a function of its first iterator, named `.0`.
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 using ast::Kind;
@@ -93,4 +93,4 @@ void Generator::comprehension_item(Register result) {
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -1,7 +1,7 @@
 // Comparisons, `and`, `or`, `not` and conditional expressions: as control flow, and as values.
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 CompareOp compare_op(ast::CompareOperator op) {
@@ -118,4 +118,4 @@ void Generator::conditional(const ast::IfExp& expression, Register destination) 
   bind(end);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

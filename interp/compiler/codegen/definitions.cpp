@@ -2,7 +2,7 @@
 #include "interp/compiler/codegen/generator.h"
 #include "interp/syntax/unparse.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 uint32_t first_line_of(const auto& definition) {
@@ -165,4 +165,4 @@ void Generator::class_body(const ast::ClassDef& definition) {
   end_inner_code();
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -2,7 +2,7 @@
 // one at a time, so a display of any length needs few registers.
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 constexpr size_t kMostListed = 32;
@@ -95,4 +95,4 @@ void Generator::dictionary(const ast::Dict& dict, Register destination) {
   end_display(display, destination);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -1,7 +1,7 @@
 // The instruction builder.
 #include "interp/compiler/codegen/emitter.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 Draft& take_draft(Compilation& compilation) {
@@ -150,4 +150,4 @@ const Draft& Emitter::finish() {
   return draft_;
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

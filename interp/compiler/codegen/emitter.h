@@ -7,7 +7,7 @@
 #include "interp/compiler/codegen/compilation.h"
 #include "interp/compiler/operators.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 // A register, or kConstantBit | constant.
 using Source = uint16_t;
@@ -87,4 +87,4 @@ class Emitter {
   uint32_t next_register_ = 0;
 };
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

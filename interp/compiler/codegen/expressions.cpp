@@ -3,7 +3,7 @@
 
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 using ast::Kind;
 
@@ -251,4 +251,4 @@ void Generator::await(Register destination, Register awaitable, Awaited what) {
   emit(Op::YieldFrom, destination, iterator);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

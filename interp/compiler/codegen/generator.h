@@ -10,7 +10,7 @@
 
 #include "interp/compiler/codegen/emitter.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 
 class Generator : Emitter {
  public:
@@ -246,4 +246,4 @@ class Generator : Emitter {
   bool near_walrus_ = false;  // the current statement has one
 };
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

@@ -1,7 +1,7 @@
 // Loading, storing and deleting a name, wherever the symbol table keeps it.
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 enum class Place : uint8_t { Variable, Cell, Global, Namespace };
@@ -129,4 +129,4 @@ void Generator::clear_name(std::string_view name) {
   delete_name(name);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

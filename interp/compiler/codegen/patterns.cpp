@@ -6,7 +6,7 @@
 #include "interp/compiler/codegen/generator.h"
 #include "interp/syntax/unparse.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 using ast::Kind;
@@ -65,7 +65,8 @@ void Generator::pattern(const ast::Pattern& pattern, Register subject, PatternCo
   switch (pattern.node_kind) {
     case Kind::MatchValue: {
       const ast::Expr& value = *pattern.as<ast::MatchValue>().value;
-      if (value.is<ast::JoinedStr>()) fail("patterns may only match literals and attribute lookups");
+      if (value.is<ast::JoinedStr>())
+        fail("patterns may only match literals and attribute lookups");
       auto scope = temporaries();
       return jump_if_compare(subject, CompareOp::Eq, evaluate_source(value), false,
                              context.on_failure);
@@ -267,4 +268,4 @@ void Generator::class_pattern(const ast::MatchClass& instance, Register subject,
   subpatterns(instance.patterns, instance.kwd_patterns, values, context);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

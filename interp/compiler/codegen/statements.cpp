@@ -4,7 +4,7 @@
 #include "interp/compiler/codegen/generator.h"
 #include "interp/syntax/reflection.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 using ast::Kind;
@@ -301,4 +301,4 @@ void Generator::import_from(const ast::ImportFrom& statement) {
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler

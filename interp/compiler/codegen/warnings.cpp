@@ -3,7 +3,7 @@
 
 #include "interp/compiler/codegen/generator.h"
 
-namespace stockade::py {
+namespace stockade::py::compiler {
 namespace {
 
 using ast::Kind;
@@ -55,8 +55,8 @@ void Generator::warn_about_subscript(const ast::Subscript& subscript) {
   std::string_view type = evident_type(*subscript.value);
   if (is_one_of(type, {"", "dict"})) return;
   if (!is_one_of(type, {"str", "bytes", "tuple", "list"})) {
-    return warn(
-        concat(workspace_, "'", type, "' object is not subscriptable; perhaps you missed a comma?"));
+    return warn(concat(workspace_, "'", type,
+                       "' object is not subscriptable; perhaps you missed a comma?"));
   }
   std::string_view index = evident_type(*subscript.slice);
   if (is_one_of(index, {"", "int", "bool"})) return;
@@ -81,4 +81,4 @@ void Generator::warn_about_identity(const ast::Compare& chain) {
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::compiler
