@@ -96,13 +96,7 @@ Result<Str*> ascii(Vm& vm, Value value) {
   Str* text = TRY(repr(vm, value));
   if (text->is_ascii()) return text;
   StrBuilder out(vm);
-  for (size_t i = 0; i < text->length(); vm.poll_at(i++)) {
-    if (text->at(i) <= kAsciiCeiling) {
-      out.add(text->at(i));
-    } else {
-      out.add_escaped(text->at(i));
-    }
-  }
+  out.add_escaping_above(kAsciiCeiling, *text);
   return out.finish();
 }
 

@@ -57,6 +57,16 @@ void StrBuilder::add_escaped(char32_t character) {
   while (digits-- > 0) out.put(unicode::kHexDigits[character >> (4 * digits) & 15]);
 }
 
+void StrBuilder::add_escaping_above(char32_t ceiling, const Chars& text) {
+  for (size_t i = 0; i < text.length; vm_.poll_at(i++)) {
+    if (text[i] <= ceiling) {
+      add(text[i]);
+    } else {
+      add_escaped(text[i]);
+    }
+  }
+}
+
 Chars StrBuilder::chars() const {
   Chars text;
   text.data = data_;

@@ -19,6 +19,7 @@ class StrBuilder {
   void add_repeated(char32_t character, size_t times);
   // \xe9, \u20ac or \U0001f600.
   void add_escaped(char32_t character);
+  void add_escaping_above(char32_t ceiling, const Chars& text);
 
   Vm& vm() const { return vm_; }
   size_t length() const { return length_; }

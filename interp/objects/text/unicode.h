@@ -12,9 +12,14 @@ inline constexpr char32_t kReplacement = 0xFFFD;
 constexpr bool is_surrogate(char32_t c) { return c - 0xD800 < 0x800; }
 constexpr bool is_high_surrogate(char32_t c) { return c - 0xD800 < 0x400; }
 constexpr bool is_low_surrogate(char32_t c) { return c - 0xDC00 < 0x400; }
+constexpr char32_t high_surrogate(char32_t c) { return 0xD800 + ((c - 0x10000) >> 10); }
+constexpr char32_t low_surrogate(char32_t c) { return 0xDC00 + (c & 0x3FF); }
 constexpr char32_t join_surrogates(char32_t high, char32_t low) {
   return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
 }
+
+inline constexpr char32_t kFirstHangulSyllable = 0xAC00;
+constexpr bool is_hangul_syllable(char32_t c) { return c - kFirstHangulSyllable < 11172; }
 
 // What bytes' methods use. Each is false, or changes nothing, beyond ASCII.
 constexpr bool is_ascii_digit(char32_t c) { return c - '0' < 10; }
