@@ -10,6 +10,8 @@ find_library(GMP_ARCHIVE libgmp.a REQUIRED)
 target_link_libraries(stockade_runtime PUBLIC ${GMP_ARCHIVE})
 find_library(UNISTRING_ARCHIVE libunistring.a REQUIRED)
 target_link_libraries(stockade_runtime PUBLIC ${UNISTRING_ARCHIVE})
+find_library(ZLIB_ARCHIVE libz.a REQUIRED)
+target_link_libraries(stockade_runtime PUBLIC ${ZLIB_ARCHIVE})
 
 stockade_library(host FOLDERS host USES stockade::limits)
 target_link_libraries(stockade_runtime PUBLIC stockade::compiler stockade::library stockade::heap
