@@ -1,7 +1,7 @@
 // The second pass's checks for common mistakes in expressions and assignments.
 #include "interp/syntax/grammar.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -230,4 +230,4 @@ void Parser::check_arguments() {
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -12,7 +12,7 @@
 
 #include "interp/syntax/tokenizer.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 // What error messages call an expression: "function call", "literal".
 std::string_view describe_expression(const ast::Expr& expression);
@@ -281,4 +281,4 @@ class Parser {
   Array<Memo> memos_;  // by token, in the second pass
 };
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -7,7 +7,7 @@
 #include "interp/syntax/characters.h"
 #include "interp/syntax/pacer.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 namespace {
 
 using namespace characters;
@@ -163,4 +163,4 @@ EscapeProblems decode_escapes(Workspace& workspace, std::string_view text, bool 
   return EscapeDecoder(workspace, text, is_bytes, out).run();
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

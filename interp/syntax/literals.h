@@ -4,7 +4,7 @@
 #include "interp/syntax/ast.h"
 #include "interp/syntax/text_buffer.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 // `text` is a whole Number token.
 ast::Literal number_value(Workspace& workspace, std::string_view text);
@@ -19,4 +19,4 @@ struct EscapeProblems {
 EscapeProblems decode_escapes(Workspace& workspace, std::string_view text, bool is_bytes,
                               TextBuffer& out);
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -1,7 +1,7 @@
 // Statements that have a block, but for `match`.
 #include "interp/syntax/grammar.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -278,4 +278,4 @@ Stmt* Parser::class_definition(Exprs decorators) {
                         decorators);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -1,7 +1,7 @@
 // The arguments of calls, and the parameters of `def` and `lambda`.
 #include "interp/syntax/grammar.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -218,4 +218,4 @@ void Parser::check_parenthesized_parameters(Tok closer) {
                               : "Lambda expression parameters cannot be parenthesized");
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

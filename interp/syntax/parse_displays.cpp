@@ -1,7 +1,7 @@
 // What stands in brackets: groups, tuples, lists, sets, dicts and comprehensions.
 #include "interp/syntax/grammar.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -135,4 +135,4 @@ Comprehension* Parser::comprehension_clause() {
   return make_unplaced<Comprehension>(target, iterable, conditions.span(), Integer{is_async});
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -3,7 +3,7 @@
 #include "interp/syntax/grammar.h"
 #include "interp/syntax/literals.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -344,4 +344,4 @@ Expr* Parser::number() {
   return ast::make<Constant>(workspace_, token.range, value);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -1,7 +1,7 @@
 // The `match` statement.
 #include "interp/syntax/grammar.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -191,4 +191,4 @@ Expr* Parser::number_value_in_pattern() {
   return make<BinOp>(start, real, op, imaginary);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

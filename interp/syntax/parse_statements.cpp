@@ -1,7 +1,7 @@
 // Statements that have no block.
 #include "interp/syntax/grammar.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -167,4 +167,4 @@ Span<Identifier> Parser::name_list() {
 
 String Parser::type_comment() { return at(Tok::TypeComment) ? take().text() : String(); }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -6,7 +6,7 @@
 #include "interp/syntax/grammar.h"
 #include "interp/syntax/literals.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -221,4 +221,4 @@ Expr* Parser::field_expression(FormatCursor& cursor, const char* end) {
   return Parser(workspace_, source, options).run()->as<Expression>().body;
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -1,7 +1,7 @@
 // Targets of assignment and `del`, which are read as expressions and then checked.
 #include "interp/syntax/grammar.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace ast;
 
@@ -92,4 +92,4 @@ void Parser::diagnose_target(const Expr* target, TargetUse use) {
               describe_expression(*bad)));
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

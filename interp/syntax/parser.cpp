@@ -3,7 +3,7 @@
 
 #include "interp/syntax/grammar.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 namespace {
 
 constexpr size_t kLongestSource = INT32_MAX / 2;
@@ -38,11 +38,6 @@ std::string_view normalize(Workspace& workspace, std::string_view source, bool e
 }
 
 }  // namespace
-
-ast::Mod* parse(Workspace& workspace, std::string_view source, const ParseOptions& options) {
-  SourceText text{normalize(workspace, source, options.mode == ParseMode::Exec)};
-  return Parser(workspace, text, options).run();
-}
 
 Parser::Parser(Workspace& workspace, const SourceText& source, const ParseOptions& options)
     : workspace_(workspace),
@@ -209,6 +204,15 @@ void Parser::fail(std::string_view message, SyntaxError::Kind kind) {
 
 void Parser::expect_or_fail(Tok kind, std::string_view symbol) {
   if (!accept(kind)) fail(peek().range, concat(workspace_, "expected '", symbol, "'"));
+}
+
+}  // namespace stockade::py::syntax
+
+namespace stockade::py {
+
+ast::Mod* parse(Workspace& workspace, std::string_view source, const ParseOptions& options) {
+  syntax::SourceText text{syntax::normalize(workspace, source, options.mode == ParseMode::Exec)};
+  return syntax::Parser(workspace, text, options).run();
 }
 
 }  // namespace stockade::py

@@ -4,7 +4,7 @@
 #include "interp/syntax/characters.h"
 #include "interp/syntax/text_buffer.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 using namespace characters;
 
@@ -123,4 +123,4 @@ StringScanner::ExpressionEnd StringScanner::skip_expression(const char* start) {
   return {at, "f-string: expecting '}'"};
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

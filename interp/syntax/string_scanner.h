@@ -9,7 +9,7 @@
 
 #include "interp/syntax/pacer.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 inline constexpr size_t kMostBrackets = 200;
 
@@ -65,4 +65,4 @@ class StringScanner {
   bool found_broken_ = false;
 };
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -5,7 +5,7 @@
 
 #include "interp/syntax/workspace.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 // clang-format off
 #define STOCKADE_KEYWORDS(X)                                                                       \
@@ -60,4 +60,4 @@ constexpr SourceRange join(SourceRange first, SourceRange last) {
   return {first.line, first.column, last.end_line, last.end_column};
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

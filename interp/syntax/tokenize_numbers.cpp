@@ -2,7 +2,7 @@
 #include "interp/syntax/characters.h"
 #include "interp/syntax/tokenizer.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 namespace {
 
 using namespace characters;
@@ -88,4 +88,4 @@ Token Tokenizer::end_number(std::string_view name) {
   return token;
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -3,7 +3,7 @@
 
 #include "interp/syntax/characters.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 namespace {
 
 using namespace characters;
@@ -366,4 +366,4 @@ Token Tokenizer::close_bracket(Tok kind) {
   return finish(kind);
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -9,7 +9,7 @@
 #include "interp/syntax/string_scanner.h"
 #include "interp/syntax/token.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 
 // Text whose lines end with '\n', followed by its only NUL.
 struct SourceText {
@@ -123,4 +123,4 @@ class Tokenizer {
   size_t async_def_indents_ = SIZE_MAX;
 };
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax

@@ -4,7 +4,7 @@
 #include "interp/syntax/characters.h"
 #include "interp/syntax/tokenizer.h"
 
-namespace stockade::py {
+namespace stockade::py::syntax {
 namespace {
 
 int32_t to_character_offset(std::string_view line, int32_t offset) {
@@ -101,4 +101,4 @@ void Tokenizer::check_rest(uint32_t line) {
   }
 }
 
-}  // namespace stockade::py
+}  // namespace stockade::py::syntax
