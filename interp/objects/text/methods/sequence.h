@@ -72,10 +72,19 @@ Result<Value> repeat(Vm& vm, T& self, Value count) {
   Chars text = chars_of(self);
   size_t length = saturating_multiply(text.length, times);
   if (length > INT64_MAX && !kIsMutable<T>)
-    return raise(vm, exc::OverflowError, "repeated {} too long", kIsStr<T> ? "string is" : "bytes are");
+    return raise(vm, exc::OverflowError, "repeated {} too long",
+                 kIsStr<T> ? "string is" : "bytes are");
   T* result = make_blank<T>(vm, length, text.ceiling);
   writer_of(*result).put_repeated(vm, text, times);
   return result;
+}
+
+// `*` has already given a program's class its turn, and a direct call must raise.
+template <class T>
+Result<Value> multiply(Vm& vm, T& self, Value count) {
+  if (has_index(count)) return repeat(vm, self, count);
+  return raise(vm, exc::TypeError, "can't multiply sequence by non-int of type '{}'",
+               type_of(count));
 }
 
 template <class T>
@@ -126,8 +135,8 @@ struct Iterator : Object {
       Value nothing = kIsStr<T> ? Value(empty_str) : Value(empty_tuple);
       return Tuple::of(vm, {iter, Tuple::of(vm, {nothing})});
     }
-    return Tuple::of(vm, {iter, Tuple::of(vm, {self.text}),
-                          Value::small(static_cast<int64_t>(self.index))});
+    return Tuple::of(
+        vm, {iter, Tuple::of(vm, {self.text}), Value::small(static_cast<int64_t>(self.index))});
   }
   static void set_state(Vm& vm, Iterator& self, int64_t index) {
     if (self.text == nullptr) return;
@@ -153,7 +162,7 @@ constexpr TypeSpec iterator_spec(const char* name) {
 template <class T>
 inline constexpr Member kSequenceMembers[] = {
     method<length_of<T>>("__len__"),   method<subscript<T>>("__getitem__"),
-    method<repeat<T>>("__mul__"),      method<repeat<T>>("__rmul__"),
+    method<multiply<T>>("__mul__"),    method<repeat<T>>("__rmul__"),
     method<interpolate<T>>("__mod__"), method<interpolate_reflected<T>>("__rmod__"),
 };
 

@@ -1,0 +1,4 @@
+# expect: memory
+text = ""
+while True:
+    text += "x" * 1000

@@ -1,0 +1,2 @@
+# expect: memory
+format(1, "09999999999,")
