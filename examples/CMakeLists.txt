@@ -1,0 +1,1 @@
+stockade_add_subfolders()

@@ -1,0 +1,19 @@
+find_package(fmt REQUIRED)
+find_library(SECCOMP_LIBRARY seccomp REQUIRED)
+
+stockade_library(protocol FOLDERS protocol)
+
+# The controller. It links no jemalloc, so any program can load it.
+stockade_library(sandbox FOLDERS vfs controller profile USES stockade::protocol)
+target_link_libraries(stockade_sandbox PRIVATE fmt::fmt-header-only)
+
+add_executable(make_worker_filter filter/make_filter.cpp)
+target_link_libraries(make_worker_filter PRIVATE stockade::base ${SECCOMP_LIBRARY})
+set_target_properties(make_worker_filter PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+add_custom_command(OUTPUT worker_filter.inc COMMAND make_worker_filter worker_filter.inc
+                   DEPENDS make_worker_filter)
+
+# What a confined worker links, whatever its guest.
+stockade_library(worker FOLDERS worker USES stockade::protocol stockade::limits)
+target_sources(stockade_worker PRIVATE worker_filter.inc)
+target_include_directories(stockade_worker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
