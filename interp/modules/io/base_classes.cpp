@@ -7,7 +7,7 @@ namespace {
 
 template <NameText kName>
 Result<Value> refuse(Vm& vm, Stream&, Args) {
-  return raise(vm, unsupported_operation, kName.characters);
+  return raise(vm, *TRY(unsupported_operation(vm)), kName.characters);
 }
 template <NameText kName>
 constexpr Member unsupported() {

@@ -1,7 +1,6 @@
 #include "interp/modules/io/buffered.h"
 
 #include "interp/modules/io/host_calls.h"
-#include "interp/objects/module.h"
 
 namespace stockade::py {
 namespace {
@@ -160,10 +159,9 @@ Result<bool> Buffered::fill(Vm& vm) {
   if (!unread.empty()) return true;
   TRY(drain(vm));
   if (file == nullptr) {
-    Value space = TRY(call(vm, ByteArray::klass, {make_int(vm, static_cast<int64_t>(capacity))}));
-    Value count =
-        TRY(call_raw(vm, "readinto"_s,
-                     {TRY(call(vm, TRY(import_from(vm, "builtins"_s, "memoryview"_s)), {space}))}));
+    ByteArray* space = ByteArray::of(vm, {});
+    TRY(space->resize(vm, capacity));
+    Value count = TRY(call_raw(vm, "readinto"_s, {TRY(make_memory_view(vm, space))}));
     if (count.is_none()) return false;
     input = TRY(get_buffer(vm, space)).bytes;
     Span<uint8_t> filled = input;

@@ -18,7 +18,7 @@ bool can_read(const Buffered& self) { return self.type().layout != &Buffered::wr
 bool can_write(const Buffered& self) { return self.type().layout != &Buffered::reader_klass; }
 
 Status check_readable(Vm& vm, Buffered& self, const char* closed) {
-  if (!can_read(self)) return raise(vm, unsupported_operation, "read");
+  if (!can_read(self)) return raise(vm, *TRY(unsupported_operation(vm)), "read");
   return self.check_ready(vm, closed);
 }
 
@@ -124,7 +124,7 @@ Result<Value> buffered_next(Vm& vm, Buffered& self) {
 }
 
 Result<size_t> buffered_write(Vm& vm, Buffered& self, Buffer data) {
-  if (!can_write(self)) return raise(vm, unsupported_operation, "write");
+  if (!can_write(self)) return raise(vm, *TRY(unsupported_operation(vm)), "write");
   TRY(self.check_ready(vm, "write to closed file"));
   TRY(self.write(vm, data.bytes));
   return data.size();
@@ -166,7 +166,7 @@ Result<int64_t> buffered_seek(Vm& vm, Buffered& self, Value target, Optional<int
 
 Result<Value> buffered_truncate(Vm& vm, Buffered& self, Optional<Value> size) {
   TRY(self.check_ready(vm, "truncate of closed file"));
-  if (!can_write(self)) return raise(vm, unsupported_operation, "truncate");
+  if (!can_write(self)) return raise(vm, *TRY(unsupported_operation(vm)), "truncate");
   TRY(buffered_flush(vm, self));
   return self.call_raw(vm, "truncate"_s, {size.value_or(kNone)});
 }

@@ -11,6 +11,7 @@ struct BytesStream : Stream {
   static Type klass;
 
   Vector<uint8_t> bytes;
+  Exports exports;
   size_t position;  // may be past the end
 
   ByteView ahead(size_t most) const {
@@ -34,20 +35,18 @@ struct Exporter : Object {
 
 Result<size_t> bytes_write(Vm& vm, BytesStream& self, Buffer data) {
   TRY(self.check_open(vm));
+  TRY(self.exports.check_resizable(vm));
   if (data.size() == 0) return 0;
   size_t end = self.position + data.size();
   if (end > INT64_MAX) return raise(vm, exc::OverflowError, "new buffer size too large");
-  ByteView own = self.bytes.view();
-  ByteView source = data.bytes;
-  if (source.begin() < own.end() && own.begin() < source.end())
-    source = Bytes::of(vm, source)->bytes();
-  if (end > own.size()) self.bytes.resize(vm, end);
-  copy_bytes(vm, &self.bytes[self.position], source.data(), source.size());
+  if (end > self.bytes.size()) self.bytes.resize(vm, end);
+  copy_bytes(vm, &self.bytes[self.position], data.bytes.data(), data.size());
   self.position = end;
   return data.size();
 }
 
 Status bytes_init(Vm& vm, BytesStream& self, OrNone<Buffer> initial) {
+  TRY(self.exports.check_resizable(vm));
   self.bytes.reset();
   self.position = 0;
   self.is_closed = false;
@@ -64,11 +63,12 @@ Result<Value> bytes_getbuffer(Vm& vm, BytesStream& self) {
   TRY(self.check_open(vm));
   auto* exporter = make<Exporter>(vm);
   exporter->stream = &self;
-  return call(vm, TRY(import_from(vm, "builtins"_s, "memoryview"_s)), {exporter});
+  return make_memory_view(vm, exporter);
 }
 
 Result<Buffer> exported(Vm&, Object& self) {
-  return Buffer{.bytes = static_cast<Exporter&>(self).stream->bytes.view(), .writable = true};
+  BytesStream& stream = *static_cast<Exporter&>(self).stream;
+  return Buffer{.bytes = stream.bytes.view(), .writable = true, .exports = &stream.exports};
 }
 
 Result<Bytes*> bytes_read(Vm& vm, BytesStream& self, ReadLimit limit) {
@@ -125,15 +125,18 @@ Result<size_t> bytes_seek(Vm& vm, BytesStream& self, int64_t offset, Optional<in
 
 Result<int64_t> bytes_truncate(Vm& vm, BytesStream& self, OrNone<int64_t> given) {
   TRY(self.check_open(vm));
+  TRY(self.exports.check_resizable(vm));
   int64_t size = given.value_or(static_cast<int64_t>(self.position));
   if (size < 0) return raise(vm, exc::ValueError, "negative size value {}", size);
   self.bytes.truncate(smaller(static_cast<size_t>(size), self.bytes.size()));
   return size;
 }
 
-void bytes_close(Vm&, BytesStream& self) {
+Status bytes_close(Vm& vm, BytesStream& self) {
+  TRY(self.exports.check_resizable(vm));
   self.is_closed = true;
   self.bytes.reset();
+  return {};
 }
 
 Result<bool> is_able(Vm& vm, BytesStream& self) {

@@ -2,6 +2,7 @@
 
 #include "interp/modules/io/buffered.h"
 #include "interp/objects/lifetime.h"
+#include "interp/objects/text/chars.h"
 #include "interp/objects/text/codecs/codecs.h"
 
 namespace stockade::py {
@@ -27,7 +28,7 @@ Result<Value> file_system_path(Vm& vm, Value path) {
 }
 
 Result<Str*> decode_file_name(Vm& vm, std::string_view name) {
-  return decode(vm, bytes_of(name), nullptr, "surrogateescape"_s);
+  return decode(vm, bytes_in(name), nullptr, "surrogateescape"_s);
 }
 
 Result<FilePath> FilePath::of(Vm& vm, Value path) {

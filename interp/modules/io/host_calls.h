@@ -40,8 +40,4 @@ Result<int64_t> open_descriptor(Vm& vm, FilePath path, int flags, uint32_t mode)
 int64_t read_descriptor(Vm& vm, int fd, Span<uint8_t> into);
 int64_t write_descriptor(Vm& vm, int fd, ByteView bytes);
 
-inline ByteView bytes_of(std::string_view text) {
-  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
-}
-
 }  // namespace stockade::py

@@ -93,13 +93,14 @@ const NativeModule kPart{"_io", {}, initialize};
 
 }  // namespace
 
-size_t Characters::find(Vm& vm, char wanted) const {
+size_t find_ascii(Vm& vm, const Chars& text, char wanted) {
+  ByteView bytes(static_cast<const uint8_t*>(text.data), text.length << text.shift);
   // In wider text the byte may be part of another character.
-  for (size_t start = 0; start < size(); ++start) {
-    start += find_byte(vm, bytes.from(start << shift), static_cast<uint8_t>(wanted)) >> shift;
-    if (shift == 0 || start == size() || at(start) == static_cast<char32_t>(wanted)) return start;
+  for (size_t at = 0; at < text.length; ++at) {
+    at += find_byte(vm, bytes.from(at << text.shift), static_cast<uint8_t>(wanted)) >> text.shift;
+    if (at == text.length || text[at] == static_cast<char32_t>(wanted)) return at;
   }
-  return size();
+  return text.length;
 }
 
 Value newline_argument(Newline newline) {
@@ -119,17 +120,17 @@ bool parse_newline(const Str* text, Newline& out) {
   return false;
 }
 
-size_t first_line_length(Vm& vm, Characters text, Newline newline) {
-  size_t size = text.size();
+size_t first_line_length(Vm& vm, const Chars& text, Newline newline) {
+  size_t size = text.length;
   if (newline != Newline::Any && newline != Newline::CrLf) {
-    size_t end = text.find(vm, newline == Newline::Cr ? '\r' : '\n');
+    size_t end = find_ascii(vm, text, newline == Newline::Cr ? '\r' : '\n');
     return end < size ? end + 1 : 0;
   }
   for (size_t i = 0; i < size; ++i) {
     vm.poll_at(i);
-    char32_t character = text.at(i);
+    char32_t character = text[i];
     if (character > '\r') continue;
-    if (character == '\r' && i + 1 < size && text.at(i + 1) == '\n') return i + 2;
+    if (character == '\r' && i + 1 < size && text[i + 1] == '\n') return i + 2;
     if (newline == Newline::Any && (character == '\r' || character == '\n')) return i + 1;
   }
   return 0;
@@ -151,17 +152,17 @@ Str* NewlineScanner::scan(Vm& vm, Str* text, bool translates, bool final) {
     holds_return = true;
   }
 
-  Characters all = Characters::of(*text);
+  Chars all = *text;
   StrBuilder translated(vm);
   for (size_t start = 0;;) {
-    Characters rest = all.window(start, all.size() - start);
-    Characters plain = rest.window(0, rest.find(vm, '\r'));
-    if ((seen & kSeenLf) == 0 && plain.find(vm, '\n') < plain.size()) seen |= kSeenLf;
-    size_t end = start + plain.size();
-    if (end == all.size() && (start == 0 || !translates)) return text;
+    Chars rest = all.from(start);
+    Chars plain = rest.slice(0, find_ascii(vm, rest, '\r'));
+    if ((seen & kSeenLf) == 0 && find_ascii(vm, plain, '\n') < plain.length) seen |= kSeenLf;
+    size_t end = start + plain.length;
+    if (end == all.length && (start == 0 || !translates)) return text;
     if (translates) translated.add(text, start, end);
-    if (end == all.size()) return translated.finish();
-    bool is_pair = end + 1 < all.size() && all.at(end + 1) == '\n';
+    if (end == all.length) return translated.finish();
+    bool is_pair = end + 1 < all.length && all[end + 1] == '\n';
     seen |= is_pair ? kSeenCrLf : kSeenCr;
     if (translates) translated.add(U'\n');
     start = end + (is_pair ? 2 : 1);

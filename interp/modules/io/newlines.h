@@ -2,29 +2,12 @@
 #pragma once
 
 #include "interp/modules/io/stream.h"
+#include "interp/objects/text/chars.h"
 
 namespace stockade::py {
 
-// The characters of a Str, or of a StringIO.
-struct Characters {
-  ByteView bytes;
-  unsigned shift;  // log2 of the width
-
-  static Characters of(const Str& text) {
-    return {{static_cast<const uint8_t*>(text.data), text.length() << text.shift()}, text.shift()};
-  }
-  size_t size() const { return bytes.size() >> shift; }
-  char32_t at(size_t index) const {
-    const void* place = &bytes[index << shift];
-    if (shift == 0) return *static_cast<const uint8_t*>(place);
-    return shift == 1 ? *static_cast<const char16_t*>(place) : *static_cast<const char32_t*>(place);
-  }
-  Characters window(size_t start, size_t count) const {
-    return {bytes.window(start << shift, count << shift), shift};
-  }
-  // size() if it is absent.
-  size_t find(Vm& vm, char wanted) const;
-};
+// text.length if it is absent.
+size_t find_ascii(Vm& vm, const Chars& text, char wanted);
 
 enum class Newline : uint8_t {
   Translated,  // None: any line end is read as "\n"
@@ -38,7 +21,7 @@ bool parse_newline(const Str* text, Newline& out);
 Value newline_argument(Newline newline);
 
 // The length of the first line, with its end; 0 if no line ends in `text`.
-size_t first_line_length(Vm& vm, Characters text, Newline newline);
+size_t first_line_length(Vm& vm, const Chars& text, Newline newline);
 // `text` with each "\n" as it is to be written.
 Result<Str*> apply_newline(Vm& vm, Str* text, Newline newline);
 

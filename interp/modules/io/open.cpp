@@ -127,7 +127,7 @@ Status initialize(Vm& vm, Module& module) {
   for (Type* type :
        {&Stream::klass, &Stream::raw_klass, &Stream::buffered_klass, &Stream::text_klass,
         &RawFile::klass, &Buffered::reader_klass, &Buffered::writer_klass, &Buffered::random_klass,
-        &TextFile::klass, &unsupported_operation, &exc::BlockingIOError})
+        &TextFile::klass, TRY(unsupported_operation(vm)), &exc::BlockingIOError})
     module.add(vm, *type);
   module.add(vm, "open", shared_open);
   module.add(vm, "DEFAULT_BUFFER_SIZE", Value::small(kDefaultBufferSize));
@@ -148,7 +148,7 @@ Value standard_stream(Vm& vm, int fd) {
                      *RawFile::standard(vm, fd, names[fd]), Host::kPreferredTransfer);
   TextFile* text = TextFile::over(vm, *buffer,
                                   {.encoding = "utf-8"_s,
-                                   .errors = fd == 2 ? "backslashreplace"_s : "strict"_s,
+                                   .errors = fd == 2 ? "backslashreplace"_s : "surrogateescape"_s,
                                    .native = NativeCodec::Utf8,
                                    .newline = fd == 0 ? Newline::Lf : Newline::Translated});
   text->mode = fd == 0 ? "r"_s : "w"_s;

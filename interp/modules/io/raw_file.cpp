@@ -22,7 +22,7 @@ Status check_open(Vm& vm, RawFile& self) {
 Status check_able(Vm& vm, RawFile& self, bool is_able, const char* action) {
   TRY(check_open(vm, self));
   if (is_able) return {};
-  return raise(vm, unsupported_operation, "File not open for {}", action);
+  return raise(vm, *TRY(unsupported_operation(vm)), "File not open for {}", action);
 }
 
 int64_t release(Vm& vm, RawFile& self) {

@@ -8,20 +8,21 @@
 namespace stockade::py {
 namespace {
 
-void add_value_error_as_base(Vm& vm, Type& type) {
-  type.bases = Tuple::of(vm, {exc::OSError, exc::ValueError});
-  type.mro = Tuple::of(
-      vm, {type, exc::OSError, exc::ValueError, exc::Exception, exc::BaseException, object_type});
-}
+struct UnsupportedOperation {
+  Type* type;
+};
 
 }  // namespace
 
-Type unsupported_operation{{
-    .name = "io.UnsupportedOperation",
-    .base = &exc::OSError,
-    .flags = kSubclassable | kWeakReferable,
-    .complete = add_value_error_as_base,
-}};
+Result<Type*> unsupported_operation(Vm& vm) {
+  Type*& type = vm.state<UnsupportedOperation>().type;
+  if (type != nullptr) return type;
+  auto* attributes = make<Dict>(vm);
+  attributes->set_name(vm, "__module__"_s, "io"_s);
+  Tuple* bases = Tuple::of(vm, {exc::OSError, exc::ValueError});
+  type = as<Type>(TRY(call(vm, Type::klass, {"UnsupportedOperation"_s, bases, attributes})));
+  return type;
+}
 
 Result<ReadLimit> Convert<ReadLimit>::from(Vm& vm, Value value, ArgumentSite) {
   if (!value || value.is_none()) return ReadLimit{};
@@ -82,7 +83,7 @@ Result<bool> stream_is_closed(Vm& vm, Value stream) {
 
 Status require(Vm& vm, Value stream, Str* ability) {
   if (TRY(call_method(vm, stream, ability)) == kTrue) return {};
-  return raise(vm, unsupported_operation, "File or stream is not {}.", ability);
+  return raise(vm, *TRY(unsupported_operation(vm)), "File or stream is not {}.", ability);
 }
 
 Status flush_then_close(Vm& vm, Value self, Value inner) {

@@ -13,7 +13,8 @@ struct Stream : Object {
   bool is_closed;  // for the subclasses that have no better way to know
 };
 
-extern Type unsupported_operation;
+// io.UnsupportedOperation. Each jail has its own, because `io` assigns to it.
+Result<Type*> unsupported_operation(Vm& vm);
 
 inline constexpr size_t kDefaultBufferSize = 8192;
 

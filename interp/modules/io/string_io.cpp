@@ -11,17 +11,23 @@ struct StringStream : Stream {
   static Type klass;
 
   Vector<uint8_t> bytes;
-  unsigned shift;
-  bool has_non_ascii;
+  char32_t widest;  // no character is larger
   bool is_initialized;
   Newline newline;
   NewlineScanner scanner;
   size_t position;  // may be past the end
 
-  Characters all() const { return {bytes.view(), shift}; }
-  Characters ahead(size_t most) const {
-    size_t start = smaller(position, all().size());
-    return all().window(start, smaller(most, all().size() - start));
+  unsigned shift() const { return shift_for(widest); }
+  size_t length() const { return bytes.size() >> shift(); }
+  Chars all() const {
+    Chars text(bytes.view(), ceiling_for(widest));
+    text.length = length();
+    text.shift = shift();
+    return text;
+  }
+  Chars ahead(size_t most) const {
+    Chars rest = all().from(smaller(position, length()));
+    return rest.slice(0, smaller(most, rest.length));
   }
 };
 
@@ -35,44 +41,19 @@ Status check_open(Vm& vm, const StringStream& self) {
   return self.is_closed ? raise(vm, exc::ValueError, "I/O operation on closed file") : Status();
 }
 
-// `to` has room, and each character fits its width.
-void copy_characters(Vm& vm, void* to, unsigned shift, Characters from) {
-  if (shift == from.shift) return copy_bytes(vm, to, from.bytes.data(), from.bytes.size());
-  for (size_t i = 0; i < from.size(); ++i) {
-    vm.poll_at(i);
-    char32_t character = from.at(i);
-    if (shift == 0) static_cast<uint8_t*>(to)[i] = static_cast<uint8_t>(character);
-    if (shift == 1) static_cast<char16_t*>(to)[i] = static_cast<char16_t>(character);
-    if (shift == 2) static_cast<char32_t*>(to)[i] = character;
-  }
-}
-
-Str* to_str(Vm& vm, const StringStream& self, Characters part) {
-  if (part.size() == 0) return &empty_str;
-  char32_t widest = 0;
-  for (size_t i = 0; self.has_non_ascii && i < part.size(); ++i) {
-    vm.poll_at(i);
-    if (part.at(i) > widest) widest = part.at(i);
-  }
-  Str* text = Str::blank(vm, part.size(), widest);
-  copy_characters(vm, text->data, text->shift(), part);
-  return text;
-}
-
 void store(Vm& vm, StringStream& self, const Str& text) {
   if (text.length() == 0) return;
-  if (text.shift() > self.shift) {
+  if (text.shift() > self.shift()) {
     Vector<uint8_t> wider;
-    wider.resize(vm, self.all().size() << text.shift());
-    copy_characters(vm, wider.data(), text.shift(), self.all());
+    wider.resize(vm, self.length() << text.shift());
+    CharWriter(wider.data(), self.length(), text.shift()).put(vm, self.all());
     self.bytes = wider;
-    self.shift = text.shift();
   }
-  self.has_non_ascii = self.has_non_ascii || !text.is_ascii();
+  if (ceiling_of(text) > self.widest) self.widest = ceiling_of(text);
   size_t end = self.position + text.length();
-  if (end > self.all().size())
-    self.bytes.resize(vm, saturating_multiply(end, size_t{1} << self.shift));
-  copy_characters(vm, &self.bytes[self.position << self.shift], self.shift, Characters::of(text));
+  if (end > self.length())
+    self.bytes.resize(vm, saturating_multiply(end, size_t{1} << self.shift()));
+  CharWriter(&self.bytes[self.position << self.shift()], text.length(), self.shift()).put(vm, text);
   self.position = end;
 }
 
@@ -110,12 +91,12 @@ Status string_init(Vm& vm, StringStream& self, OrNone<Value> initial,
 
 Result<Str*> string_getvalue(Vm& vm, StringStream& self) {
   TRY(check_open(vm, self));
-  return to_str(vm, self, self.all());
+  return make_str(vm, self.all());
 }
 
 Result<Str*> string_read(Vm& vm, StringStream& self, ReadLimit limit) {
   TRY(check_open(vm, self));
-  Str* text = to_str(vm, self, self.ahead(limit.most));
+  Str* text = make_str(vm, self.ahead(limit.most));
   self.position += text->length();
   return text;
 }
@@ -147,7 +128,7 @@ Result<size_t> string_seek(Vm& vm, StringStream& self, int64_t offset, Optional<
     return raise(vm, exc::ValueError, "Negative seek position {}", offset);
   if (whence.value != SEEK_SET && offset != 0)
     return raise(vm, exc::OSError, "Can't do nonzero cur-relative seeks");
-  size_t targets[] = {static_cast<size_t>(offset), self.position, self.all().size()};
+  size_t targets[] = {static_cast<size_t>(offset), self.position, self.length()};
   self.position = targets[whence.value];
   return self.position;
 }
@@ -156,7 +137,7 @@ Result<int64_t> string_truncate(Vm& vm, StringStream& self, OrNone<int64_t> give
   TRY(check_open(vm, self));
   int64_t size = given.value_or(static_cast<int64_t>(self.position));
   if (size < 0) return raise(vm, exc::ValueError, "Negative size value {}", size);
-  self.bytes.truncate(smaller(static_cast<size_t>(size), self.all().size()) << self.shift);
+  self.bytes.truncate(smaller(static_cast<size_t>(size), self.length()) << self.shift());
   return size;
 }
 

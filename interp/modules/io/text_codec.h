@@ -29,7 +29,7 @@ struct TextCodec {
 
   Result<ByteView> encode(Vm& vm, Str* text) const {
     if (native != NativeCodec::None && text->is_ascii() && newline < Newline::Cr) [[likely]]
-      return Characters::of(*text).bytes;
+      return bytes_in(text->raw());
     return encode_slowly(vm, text);
   }
   Result<ByteView> encode_slowly(Vm& vm, Str* text) const;

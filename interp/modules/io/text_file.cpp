@@ -40,7 +40,7 @@ Status text_file_reconfigure(Vm& vm, TextFile& self, OrNone<Str*> encoding, OrNo
   bool changes_codec = encoding.given || errors.given || newline_text.given;
   if (changes_codec && self.chunk != nullptr && self.chunk->length() != 0) {
     return raise(
-        vm, unsupported_operation,
+        vm, *TRY(unsupported_operation(vm)),
         "It is not possible to set the encoding or newline of stream after the first read");
   }
   Newline newline = self.codec.newline;
@@ -125,8 +125,7 @@ Result<Str*> text_file_repr(Vm& vm, TextFile& self) {
 }
 
 bool ends_a_line(Vm& vm, const Str& text) {
-  Characters all = Characters::of(text);
-  return all.find(vm, '\n') < all.size() || all.find(vm, '\r') < all.size();
+  return find_ascii(vm, text, '\n') < text.length() || find_ascii(vm, text, '\r') < text.length();
 }
 
 constexpr Member kMembers[] = {
@@ -206,7 +205,7 @@ Result<Value> TextFile::call_buffer(Vm& vm, Str* name, Values args) const {
 
 Result<size_t> text_file_write(Vm& vm, TextFile& self, Str& text) {
   TRY(self.check_open(vm));
-  if (!self.writable) return raise(vm, unsupported_operation, "not writable");
+  if (!self.writable) return raise(vm, *TRY(unsupported_operation(vm)), "not writable");
   ByteView bytes = TRY(self.codec.encode(vm, &text));
   bool flushes = self.line_buffering && ends_a_line(vm, text);
   if (self.has_open_file()) [[likely]] {

@@ -10,7 +10,7 @@ namespace {
 
 Status check_readable(Vm& vm, TextFile& self) {
   if (!self.has_open_file()) TRY(self.check_open(vm));
-  return self.readable ? Status() : raise(vm, unsupported_operation, "not readable");
+  return self.readable ? Status() : raise(vm, *TRY(unsupported_operation(vm)), "not readable");
 }
 
 Result<ByteView> bytes_from_buffer(Vm& vm, TextFile& self, Str* method, Values args) {
@@ -51,10 +51,10 @@ Result<bool> read_chunk(Vm& vm, TextFile& self) {
   return !bytes.empty() || text->length() != 0;
 }
 
-Characters unread(const TextFile& self, size_t most) {
+Chars unread(const TextFile& self, size_t most) {
   if (self.chunk == nullptr) return {};
-  return Characters::of(*self.chunk)
-      .window(self.chunk_used, smaller(self.chunk->length() - self.chunk_used, most));
+  Chars rest = Chars(*self.chunk).from(self.chunk_used);
+  return rest.slice(0, smaller(rest.length, most));
 }
 
 Str* take(Vm& vm, TextFile& self, size_t count) {
@@ -68,16 +68,15 @@ Result<Str*> read_long_line(Vm& vm, TextFile& self, size_t most) {
   StrBuilder line(vm);
   bool after_return = false;
   while (line.length() < most) {
-    Characters ahead = unread(self, most - line.length());
-    if (ahead.size() == 0) {
+    Chars ahead = unread(self, most - line.length());
+    if (ahead.length == 0) {
       if (!TRY(read_chunk(vm, self))) break;
       continue;
     }
-    bool completes_pair =
-        after_return && self.codec.newline == Newline::CrLf && ahead.at(0) == '\n';
+    bool completes_pair = after_return && self.codec.newline == Newline::CrLf && ahead[0] == '\n';
     size_t length = completes_pair ? 1 : first_line_length(vm, ahead, self.codec.newline);
-    after_return = ahead.at(ahead.size() - 1) == '\r';
-    line.add(take(vm, self, length != 0 ? length : ahead.size()));
+    after_return = ahead[ahead.length - 1] == '\r';
+    line.add(take(vm, self, length != 0 ? length : ahead.length));
     if (length != 0) break;
   }
   return line.finish();
@@ -153,7 +152,7 @@ Result<Cookie> locate(Vm& vm, TextCodec& codec, Cookie start, ByteView source, s
 Status check_seekable(Vm& vm, TextFile& self) {
   TRY(self.check_open(vm));
   if (TRY(is_true(vm, TRY(self.call_buffer(vm, "seekable"_s))))) return {};
-  return raise(vm, unsupported_operation, "underlying stream is not seekable");
+  return raise(vm, *TRY(unsupported_operation(vm)), "underlying stream is not seekable");
 }
 
 Result<Value> seek_to_end(Vm& vm, TextFile& self) {
@@ -192,14 +191,14 @@ Result<Str*> text_file_read(Vm& vm, TextFile& self, ReadLimit limit) {
   TRY(check_readable(vm, self));
   if (!limit.is_set()) {
     Str* rest = TRY(self.codec.decode(vm, TRY(bytes_from_buffer(vm, self, "read"_s, {})), true));
-    Str* first = take(vm, self, unread(self, SIZE_MAX).size());
+    Str* first = take(vm, self, unread(self, SIZE_MAX).length);
     self.forget_chunk();
     return first->length() == 0 ? rest : Str::join(vm, {first, rest});
   }
-  if (unread(self, limit.most).size() == limit.most) return take(vm, self, limit.most);
+  if (unread(self, limit.most).length == limit.most) return take(vm, self, limit.most);
   StrBuilder text(vm);
   do {
-    text.add(take(vm, self, unread(self, limit.most - text.length()).size()));
+    text.add(take(vm, self, unread(self, limit.most - text.length()).length));
   } while (text.length() < limit.most && TRY(read_chunk(vm, self)));
   return text.finish();
 }
@@ -249,7 +248,7 @@ Result<Value> text_file_seek(Vm& vm, TextFile& self, Value cookie, Optional<int>
   if (whence.value < SEEK_SET || whence.value > SEEK_END)
     return raise(vm, exc::ValueError, "invalid whence ({}, should be 0, 1 or 2)", whence.value);
   if (whence.value != SEEK_SET && !TRY(equal(vm, cookie, Value::small(0)))) {
-    return raise(vm, unsupported_operation, "can't do nonzero {}-relative seeks",
+    return raise(vm, *TRY(unsupported_operation(vm)), "can't do nonzero {}-relative seeks",
                  whence.value == SEEK_CUR ? "cur" : "end");
   }
   if (whence.value == SEEK_END) return seek_to_end(vm, self);

@@ -14,6 +14,7 @@ struct SystemSettings {
 
 // The jail's `sys`, which is made, and put in sys.modules, at first need.
 Result<Module*> sys_module(Vm& vm);
+bool has_sys_module(Vm& vm);
 
 // Runs and forgets the functions given to atexit.register, and reports what they raise.
 void run_exit_callbacks(Vm& vm);
@@ -25,6 +26,8 @@ void flush_open_files(Vm& vm);
 
 // Calls sys.excepthook, and prints the exception itself if that fails.
 void report_uncaught(Vm& vm, Exception& exception);
+// report_unraisable(), with a str in place of "Exception ignored in", or None.
+void report_unraisable_as(Vm& vm, Value heading, Value culprit);
 // The process's status for a SystemExit. A code that is no int is written to sys.stderr.
 int exit_status_of(Vm& vm, Exception& system_exit);
 // What an interactive expression statement does: sys.displayhook(value).

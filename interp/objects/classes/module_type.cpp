@@ -20,8 +20,15 @@ void module_init(Vm& vm, Module& self, Str& name, Optional<Value> doc) {
     self.dict->set_name(vm, unset, kNone);
 }
 
+// A module that the import system made itself is described without loading importlib.
 Result<Value> module_repr(Vm& vm, Module& self) {
-  return call(vm, TRY(import_from(vm, "importlib._bootstrap"_s, "_module_repr"_s)), {self});
+  Value machinery = vm.jail->modules->get_name(vm, "_frozen_importlib"_s);
+  if (machinery) return call_method(vm, machinery, "_module_repr"_s, {self});
+  Str* name = TRY(repr(vm, self.dict->get_name(vm, "__name__"_s).value_or("?"_s)));
+  if (Value file = self.dict->get_name(vm, "__file__"_s))
+    return message(vm, "<module {} from {}>", name, TRY(repr(vm, file)));
+  bool has_spec = !self.dict->get_name(vm, "__spec__"_s).value_or(kNone).is_none();
+  return message(vm, has_spec ? "<module {} (built-in)>" : "<module {}>", name);
 }
 
 Result<Dict*> visible_dict(Vm& vm, Module& self) {
