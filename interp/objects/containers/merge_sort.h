@@ -134,7 +134,7 @@ class MergeSort {
       while (depth_ > 1 && runs_[depth_ - 2].power > power) TRY(merge_top());
       runs_[depth_ - 1].power = power;
     }
-    Span<Run>(runs_)[depth_++] = run;
+    Span<Run>{runs_}[depth_++] = run;
     return {};
   }
 
