@@ -44,7 +44,7 @@ Result<int64_t> open_descriptor(Vm& vm, FilePath path, int flags, uint32_t mode)
   auto attempt = [&] {
     flush_written_files(vm);
     close_abandoned_files(vm);
-    return vm.host->open(path.bytes, flags, mode);
+    return vm.host->open(path.bytes, flags, mode & ~vm.state<CreationMask>().get());
   };
   int64_t fd = until_done(vm, attempt);
   if (fd == -EMFILE || fd == -ENFILE) {

@@ -33,6 +33,15 @@ struct FilePath {
   static Result<FilePath> of(Vm& vm, Value path);
 };
 
+// vm.state<CreationMask>(): os.umask().
+struct CreationMask {
+  uint32_t changed_bits;  // from the usual mask, which all zeros stands for
+
+  static constexpr uint32_t kUsual = 022;
+  uint32_t get() const { return kUsual ^ changed_bits; }
+  void set(uint32_t mask) { changed_bits = kUsual ^ (mask & 0777); }
+};
+
 // Host::open, after making every earlier write visible. Short of descriptors, it closes the files
 // that the program has dropped.
 Result<int64_t> open_descriptor(Vm& vm, FilePath path, int flags, uint32_t mode);

@@ -69,53 +69,48 @@ Result<int64_t> open_through(Vm& vm, Value opener, Value file, int flags) {
   return fd.as_small();
 }
 
-// How much of a regular file is left; -1 for anything else.
-int64_t bytes_left(Vm& vm, RawFile& self) {
+// How much of a regular file is left; 0 for anything else.
+size_t bytes_left(Vm& vm, int fd) {
   flush_written_files(vm);
   FileStatus status;
-  if (vm.host->fstat(self.fd, status) < 0 || !S_ISREG(status.mode)) return -1;
-  int64_t position = vm.host->seek(self.fd, 0, SEEK_CUR);
-  if (position < 0) return -1;
-  return status.size > position ? status.size - position : 0;
+  if (vm.host->fstat(fd, status) < 0 || !S_ISREG(status.mode)) return 0;
+  int64_t position = vm.host->seek(fd, 0, SEEK_CUR);
+  return position >= 0 && status.size > position ? static_cast<size_t>(status.size - position) : 0;
 }
 
-Result<size_t> raw_file_readinto(Vm& vm, RawFile& self, WritableBytes into) {
-  TRY(check_able(vm, self, self.readable, "reading"));
-  return static_cast<size_t>(TRY(checked(vm, read_descriptor(vm, self.fd, into.bytes))));
+Result<size_t> read_once(Vm& vm, int fd, Span<uint8_t> into) {
+  return static_cast<size_t>(TRY(checked(vm, read_descriptor(vm, fd, into))));
 }
 
 // Stops short of `count` only at the end of the file.
-Status read_exactly(Vm& vm, RawFile& self, BytesCollector& all, size_t count) {
+Status read_exactly(Vm& vm, int fd, BytesCollector& all, size_t count) {
   while (count != 0) {
-    size_t got = TRY(raw_file_readinto(vm, self, {all.room(count).first(count)}));
+    size_t got = TRY(read_once(vm, fd, all.room(count).first(count)));
     all.advance(got);
     count = got != 0 ? count - got : 0;
   }
   return {};
 }
 
-Result<Bytes*> raw_file_read(Vm& vm, RawFile& self, ReadLimit limit) {
+Result<size_t> raw_file_readinto(Vm& vm, RawFile& self, WritableBytes into) {
   TRY(check_able(vm, self, self.readable, "reading"));
+  return read_once(vm, self.fd, into.bytes);
+}
+
+Result<Bytes*> raw_file_readall(Vm& vm, RawFile& self) {
   BytesCollector all(vm);
-  if (!limit.is_set()) {
-    TRY(read_to_end(vm, self, all));
-  } else if (int64_t left = limit.most > Host::kPreferredTransfer ? bytes_left(vm, self) : 0;
-             left > 0) {
-    TRY(read_exactly(vm, self, all, smaller(limit.most, static_cast<size_t>(left))));
-  } else {
-    all.advance(TRY(
-        raw_file_readinto(vm, self, {all.room(smaller(limit.most, Host::kPreferredTransfer))})));
-  }
+  TRY(read_to_end(vm, self, all));
   return all.finish();
 }
 
-Result<Bytes*> raw_file_readall(Vm& vm, RawFile& self) { return raw_file_read(vm, self, {}); }
+Result<Bytes*> raw_file_read(Vm& vm, RawFile& self, ReadLimit limit) {
+  TRY(check_able(vm, self, self.readable, "reading"));
+  return limit.is_set() ? read_available(vm, self.fd, limit.most) : raw_file_readall(vm, self);
+}
 
 Result<size_t> raw_file_write(Vm& vm, RawFile& self, Buffer data) {
   TRY(check_able(vm, self, self.writable, "writing"));
-  for (ByteView rest = data.bytes; !rest.empty();)
-    rest = rest.from(static_cast<size_t>(TRY(checked(vm, write_descriptor(vm, self.fd, rest)))));
-  return data.size();
+  return write_all(vm, self.fd, data.bytes);
 }
 
 Result<int64_t> raw_file_seek(Vm& vm, RawFile& self, int64_t offset, Optional<int> whence) {
@@ -273,17 +268,36 @@ Status raw_file_close(Vm& vm, RawFile& self) {
 }
 
 Status read_to_end(Vm& vm, RawFile& self, BytesCollector& all) {
-  if (int64_t left = bytes_left(vm, self); left > 0)
-    TRY(read_exactly(vm, self, all, static_cast<size_t>(left)));
+  TRY(check_able(vm, self, self.readable, "reading"));
+  TRY(read_exactly(vm, self.fd, all, bytes_left(vm, self.fd)));
   // Usually nothing is left, so look before growing.
   uint8_t probe[256];
-  size_t got = TRY(raw_file_readinto(vm, self, {probe}));
+  size_t got = TRY(read_once(vm, self.fd, probe));
   all.add({probe, got});
   while (got != 0) {
-    got = TRY(raw_file_readinto(vm, self, {all.room(kDefaultBufferSize)}));
+    got = TRY(read_once(vm, self.fd, all.room(kDefaultBufferSize)));
     all.advance(got);
   }
   return {};
+}
+
+Result<Bytes*> read_available(Vm& vm, int fd, size_t most) {
+  BytesCollector all(vm);
+  if (size_t left = most > Host::kPreferredTransfer ? bytes_left(vm, fd) : 0) {
+    TRY(read_exactly(vm, fd, all, smaller(most, left)));
+  } else {
+    all.advance(TRY(read_once(vm, fd, all.room(smaller(most, Host::kPreferredTransfer)))));
+  }
+  return all.finish();
+}
+
+Result<size_t> write_all(Vm& vm, int fd, ByteView bytes) {
+  for (ByteView rest = bytes; !rest.empty();) {
+    int64_t written = write_descriptor(vm, fd, rest);
+    if (written < 0 && rest.size() < bytes.size()) return bytes.size() - rest.size();
+    rest = rest.from(static_cast<size_t>(TRY(checked(vm, written))));
+  }
+  return bytes.size();
 }
 
 void close_abandoned_files(Vm& vm) {

@@ -27,6 +27,9 @@ Status raw_file_init(Vm& vm, RawFile& self, Value file, Optional<Str*> mode, Opt
 Status raw_file_close(Vm& vm, RawFile& self);
 // Adds what is left of the file to `all`.
 Status read_to_end(Vm& vm, RawFile& self, BytesCollector& all);
+// What one read() and one write() do on Linux, however little the Host takes at a time.
+Result<Bytes*> read_available(Vm& vm, int fd, size_t most);
+Result<size_t> write_all(Vm& vm, int fd, ByteView bytes);
 
 // A finalizer leaves an unreachable file open, as other finalizers may yet write to it. This
 // closes those files.
