@@ -11,12 +11,12 @@ namespace {
 // Of Exception::flags.
 constexpr uint8_t kRefusal = 0x80;
 // A limit must fire on time, however deep the stack is.
-constexpr size_t kMostAbandonedEntries = 1200;
+constexpr size_t kMostForcedEntries = 1200;
 
 struct Unwinding {
   Exception* last_resort;
   Exception* limit_error;
-  size_t abandoned;
+  size_t forced_entries;
   bool is_abandoning;
   bool collected_automatically;
   // There was no room for its traceback. Trying again would cost a collection for each frame.
@@ -52,16 +52,20 @@ void add_entry(Vm& vm, Exception& exception, Frame& frame) {
   exception.traceback = entry;
 }
 
-[[gnu::noinline]] void record_frame(Vm& vm, Exception& exception, Frame& frame, bool from_reserve) {
+// `is_forced` is for the error of a limit, whose entries are few and come from the reserve.
+[[gnu::noinline]] void record_frame(Vm& vm, Exception& exception, Frame& frame, bool is_forced) {
   Unwinding& state = vm.state<Unwinding>();
-  if (state.untraceable == &exception) return;
+  if (is_forced && ++state.forced_entries > kMostForcedEntries) state.untraceable = &exception;
   try {
-    if (!from_reserve) return add_entry(vm, exception, frame);
-    ReserveScope reserve(vm);
-    add_entry(vm, exception, frame);
+    if (state.untraceable != &exception) {
+      if (!is_forced) return add_entry(vm, exception, frame);
+      ReserveScope reserve(vm);
+      return add_entry(vm, exception, frame);
+    }
   } catch (const OutOfMemory&) {
     state.untraceable = &exception;
   }
+  if ((frame.exit & Frame::kHasObject) != 0) frame.object->keeps_caller = false;
 }
 
 const HandlerImage* handler_for(const CodeImage& image, size_t index) {
@@ -109,7 +113,9 @@ HANDLER(unwind) {
 HANDLER(unwind_again) {
   frame.pc = pc;
   if (const HandlerImage* handler = handler_for(frame.image(), frame.index_of(pc))) {
-    vm.existing_state<Unwinding>()->untraceable = nullptr;
+    Unwinding& state = *vm.existing_state<Unwinding>();
+    state.untraceable = nullptr;
+    state.forced_entries = 0;
     frame[handler->exception_register] = take_raised(vm);
     Step* target = frame.executable->steps + handler->target;
     // After a limit, no `except` or `finally` may run.
@@ -148,8 +154,7 @@ void abandon_frames(Vm& vm) {
   for (bool is_last = false; !is_last;) {
     Frame& frame = *vm.frame;
     is_last = (frame.exit & Frame::kToNative) != 0;
-    if (++state.abandoned <= kMostAbandonedEntries) record_frame(vm, error, frame, true);
-    if ((frame.exit & Frame::kHasObject) != 0) frame.object->keeps_caller = false;
+    record_frame(vm, error, frame, true);
     pop_any_frame(vm, frame);
   }
 }
