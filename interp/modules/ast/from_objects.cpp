@@ -26,10 +26,11 @@ class ObjectReader {
     if (object.is_none() && is_abstract(type)) return {};
     vm_.poll();
     if (vm_.native_stack_is_low()) return raise_too_deep(type);
+    SourceRange range;
+    if (is_abstract(type)) TRY(read_range(object, type, range));
     const size_t kind = TRY(kind_of(object, type));
     const NodeInfo& info = ast::all_nodes()[kind];
-    node = new (workspace_.allocate(info.size)) ast::Node{static_cast<ast::Kind>(kind)};
-    if (is_abstract(type)) TRY(read_range(object, type, node->range));
+    node = new (workspace_.allocate(info.size)) ast::Node{static_cast<ast::Kind>(kind), range};
     for (size_t i = 0; i < info.fields.size(); ++i) {
       const FieldInfo& field = info.fields[i];
       const bool optional = field.count == FieldInfo::Count::Optional;
