@@ -1,8 +1,10 @@
-// The builtins that work on any object, and the constants and classes of the object model.
+// The builtins that work on any object, and the constants and the basic classes.
+#include "interp/objects/binary/memory_view.h"
 #include "interp/objects/classes/class_creation.h"
 #include "interp/objects/classes/instance_dict.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/module.h"
+#include "interp/objects/numbers/complex.h"
 #include "interp/vm/introspection.h"
 
 namespace stockade::py {
@@ -161,7 +163,8 @@ Status initialize(Vm& vm, Module& module) {
   module.add(vm, "NotImplemented", kNotImplemented);
   module.add(vm, "__debug__", kTrue);
   for (Type* type : {&object_type, &Type::klass, &super_type, &Property::klass, &ClassMethod::klass,
-                     &StaticMethod::klass})
+                     &StaticMethod::klass, &int_type, &bool_type, &float_type, &Complex::klass,
+                     &Str::klass, &Bytes::klass, &ByteArray::klass, &MemoryView::klass})
     module.add(vm, *type);
 #define STOCKADE_ADD(name) module.add(vm, exc::name);
   STOCKADE_EXCEPTIONS(STOCKADE_ADD)
