@@ -1,7 +1,6 @@
 // format(), ascii(), chr(), ord() and quoting.
 #include "interp/objects/text/format.h"
 
-#include "interp/objects/binary/memory_view.h"
 #include "interp/objects/module.h"
 #include "interp/objects/text/format_spec.h"
 #include "interp/objects/text/search.h"
@@ -64,14 +63,7 @@ constexpr Member kBuiltins[] = {
         "The text of a value, by a format specification."),
     function<builtin_ord>("ord").documented("The code point of a one-character string."),
 };
-
-Status add_types(Vm& vm, Module& module) {
-  for (Type* type : {&Str::klass, &Bytes::klass, &ByteArray::klass, &MemoryView::klass})
-    module.add(vm, *type);
-  return {};
-}
-
-const NativeModule kModule("builtins", kBuiltins, add_types);
+const NativeModule kModule("builtins", kBuiltins);
 
 }  // namespace
 
