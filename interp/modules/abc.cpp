@@ -1,5 +1,6 @@
 // `_abc`: the registry and caches of abstract base classes.
 #include "interp/objects/attributes.h"
+#include "interp/objects/classes/descriptors.h"
 #include "interp/objects/classes/weak_reference.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/containers/set.h"
@@ -64,11 +65,6 @@ Result<AbstractData*> data_of(Vm& vm, Value type) {
 }
 
 int64_t cache_token(Vm& vm) { return vm.state<Registrations>().count; }
-
-Result<bool> is_abstract(Vm& vm, Value member) {
-  Value mark = member ? TRY(find_attribute(vm, member, "__isabstractmethod__"_s)) : Value();
-  return mark && TRY(is_true(vm, mark));
-}
 
 Result<Value> abstract_names(Vm& vm, Type& type) {
   auto* names = make<List>(vm);

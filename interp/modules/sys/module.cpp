@@ -1,10 +1,12 @@
 // `sys`: its making at first need, and the attributes that belong to one jail.
 #include "interp/objects/module.h"
 
+#include "interp/library/library.h"
 #include "interp/modules/io/standard_streams.h"
 #include "interp/modules/sys/startup.h"
 #include "interp/objects/attributes.h"
 #include "interp/objects/containers/dict.h"
+#include "interp/objects/containers/set.h"
 #include "interp/vm/import/machinery.h"
 
 namespace stockade::py {
@@ -19,7 +21,27 @@ List* list_in(Vm& vm, List*& setting) {
   return setting;
 }
 
+Result<Value> library_names(Vm& vm) {
+  auto* names = make<List>(vm);
+  for (const NativeModule* part = first_native_module(); part != nullptr; part = part->next)
+    names->append(vm, Str::from(vm, part->name));
+  for (const Archive* archive : {&stockade_own_archive, &stockade_cpython_archive}) {
+    for (const ArchivedFile& file : archive->files.view()) {
+      std::string_view path = file.path.text();
+      if (path.ends_with(".py"))
+        names->append(vm, intern(vm, path.substr(0, path.find_first_of("/."))));
+    }
+  }
+  return call(vm, Set::frozen_klass, {names});
+}
+
+// For the attributes that are too costly to make with the module.
 Result<Value> sys_getattr(Vm& vm, Str& name) {
+  if (name.equals("stdlib_module_names")) {
+    Value names = TRY(library_names(vm));
+    TRY(sys_module(vm))->add(vm, name.raw(), names);
+    return names;
+  }
   if (Value found = TRY(lazy_sys_attribute(vm, name))) return found;
   return raise_no_attribute(vm, TRY(sys_module(vm)), &name);
 }

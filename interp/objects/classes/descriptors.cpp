@@ -1,4 +1,5 @@
-// property, classmethod and staticmethod.
+#include "interp/objects/classes/descriptors.h"
+
 #include "interp/objects/classes/instance_dict.h"
 
 namespace stockade::py {
@@ -9,11 +10,6 @@ constexpr uint8_t kDocIsGetters = 1;  // in a Property's flags
 template <class T>
 T* blank(Vm& vm, Type& type, Args) {
   return make<T>(vm, type);
-}
-
-Result<bool> is_abstract(Vm& vm, Value function) {
-  Value mark = function ? TRY(find_attribute(vm, function, "__isabstractmethod__"_s)) : Value();
-  return mark && TRY(is_true(vm, mark));
 }
 
 Status property_init(Vm& vm, Property& self, OrNone<Value> getter, OrNone<Value> setter,
@@ -174,6 +170,11 @@ constexpr Member kStaticMethodMembers[] = {
 };
 
 }  // namespace
+
+Result<bool> is_abstract(Vm& vm, Value function) {
+  Value mark = function ? TRY(find_attribute(vm, function, "__isabstractmethod__"_s)) : Value();
+  return mark && TRY(is_true(vm, mark));
+}
 
 Type Property::klass{{
     .name = "property",
