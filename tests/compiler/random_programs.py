@@ -11,6 +11,8 @@ log = []
 def t(value):
     log.append(repr(value))
     return value
+def t_name(value):
+    return t(value.__qualname__)
 def flip():
     log.append("flip")
     return len(log) % 3 != 0 and len(log) < 200
@@ -30,6 +32,22 @@ class Context:
     def __exit__(self, kind, *rest):
         log.append(f"exit {kind}")
         return risky(self.swallows)
+    async def __aenter__(self):
+        return await Later(7)
+    async def __aexit__(self, kind, *rest):
+        return await Later(self.__exit__(kind))
+class Later:
+    def __init__(self, value):
+        self.value = value
+    def __await__(self):
+        yield "later"
+        return risky(self.value)
+    def __aiter__(self):
+        return self
+    async def __anext__(self):
+        if not flip():
+            raise StopAsyncIteration
+        return await self
 class Box:
     def __setitem__(self, key, value): log.append(f"set {key} {value}")
     def __getitem__(self, key): return risky(len(repr(key)))
@@ -37,16 +55,22 @@ class Box:
     def __getattr__(self, key): return risky(len(log))
     def method(self, value, named=0): return risky(named or value)
 box = Box()
+def places(error):
+    found, entry = [], error.__traceback__
+    while entry:
+        found.append(list(entry.tb_frame.f_code.co_positions())[entry.tb_lasti // 2])
+        entry = entry.tb_next
+    return found
 def run(function):
     log.clear()
     try:
         result = function(1, 2)
         if hasattr(result, "send"):
-            generator, result = result, [next(result)]
+            generator, result = result, [result.send(None)]
             while True:
                 result.append(generator.send(len(log)))
     except Exception as error:
-        result = type(error).__name__, type(error.__context__).__name__
+        result = type(error).__name__, type(error.__context__).__name__, places(error)
     print(function.__name__, result, log)
 """
 
@@ -79,13 +103,18 @@ COMPOUND = [
     ["with Context(flip()) as T:", "B"],
     ["with Context(False), Context(True):", "B"],
     ["match E, E:", " case (1, a) | (a, 2) if C:", " B", " case [b, *_] if C:", " B"],
+    ["match {1: E}:", " case {1: int(c), **d} if (d := 1) and C:", " B", " case _:", " B"],
+    ["try:", "B", "except* KeyError:", " T = E", "except* (ValueError, NameError):", " t(E)"],
+    ["@t_name", "class Inner:", " c = t(a)", " t(c + d)"],
 ]
+ASYNC_COMPOUND = [["async for T in Later(E):", "L", "else:", "B"], ["async with Context(flip()):", "B"]]
 
 
 class Writer:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.expressions = EXPRESSIONS
+        self.compound = COMPOUND
 
     def fill(self, template, depth=2):
         # Capitals inside a word, as in KeyError, are no holes.
@@ -112,17 +141,20 @@ class Writer:
             if depth == 0 or self.random.random() < 0.5:
                 yield indent + self.fill(self.random.choice(SIMPLE + jumps))
                 continue
-            for line in self.random.choice(COMPOUND):
+            for line in self.random.choice(self.compound):
                 if line.strip() in "BL":
                     yield from self.block(indent + " " * len(line), depth - 1, in_loop or line == "L")
                 else:
                     yield indent + self.fill(line)
 
     def function(self, name):
-        yields = ["(yield E)"] if self.random.random() < 0.3 else []
-        self.expressions = EXPRESSIONS + yields
-        body = "\n".join(self.block(" ", 3, False))
-        return f"def {name}(a, b):\n c = 3\n if flip(): d = 4\n{body}\n return a, b, c\nrun({name})\n"
+        suspension = self.random.choice(["E", "E", "(yield E)", "(await Later(E))"])
+        is_async = "await" in suspension
+        self.expressions = [*EXPRESSIONS, suspension]
+        self.compound = COMPOUND + ASYNC_COMPOUND if is_async else COMPOUND
+        lines = [f"{'async ' * is_async}def {name}(a, b):", " c = 3", " if flip(): d = 4"]
+        lines += [*self.block(" ", 3, False), " return a, b, c", f"run({name})\n"]
+        return "\n".join(lines)
 
 
 def program(seed, count):
