@@ -60,7 +60,8 @@ class Running {
 
 }  // namespace
 
-CollectionHook::CollectionHook(Stage stage, void (*run)(Vm&, Marker&)) : stage(stage), run(run), next(hooks) {
+CollectionHook::CollectionHook(Stage stage, void (*run)(Vm&, Marker&))
+    : stage(stage), run(run), next(hooks) {
   hooks = this;
 }
 
@@ -68,12 +69,17 @@ void register_finalizer(Vm& vm, Object& object) {
   vm.state<Finalizers>().entries.push(vm, {&object, false});
 }
 
+void finish_marking_roots(Vm& vm, Marker& marker) {
+  run_hooks(vm, marker, Stage::BeforeNativeStack);
+}
+
 void finish_marking(Vm& vm, Marker& marker) {
   auto* finalizers = vm.existing_state<Finalizers>();
   if (finalizers != nullptr) keep_due_objects(*finalizers, marker);
   run_hooks(vm, marker, Stage::BeforeFinalizers);
   if (finalizers != nullptr) {
-    finalizers->entries.remove_if([](Finalizers::Entry entry) { return needs_no_finalizer(entry.object); });
+    finalizers->entries.remove_if(
+        [](Finalizers::Entry entry) { return needs_no_finalizer(entry.object); });
     finalizers->cursor = 0;
     for (Finalizers::Entry& entry : finalizers->entries) {
       entry.due = entry.due || !marker.is_marked(entry.object);

@@ -9,11 +9,12 @@ namespace stockade::py {
 // make<T>(vm, cls) does this for every class that has one; plain make<T>(vm) does not.
 void register_finalizer(Vm& vm, Object& object);
 
-// A global that registers work for the end of marking. It may not allocate.
+// A global that registers work for a stage of marking. It may not allocate.
 struct CollectionHook {
   enum class Stage : uint8_t {
-    BeforeFinalizers,  // dead objects that have finalizers are still unmarked
-    AfterFinalizers,   // what is unmarked now is about to be freed
+    BeforeNativeStack,  // what only native code holds is still unmarked
+    BeforeFinalizers,   // dead objects that have finalizers are still unmarked
+    AfterFinalizers,    // what is unmarked now is about to be freed
   };
   CollectionHook(Stage stage, void (*run)(Vm&, Marker&));
   CollectionHook(const CollectionHook&) = delete;
@@ -22,6 +23,7 @@ struct CollectionHook {
   void (*run)(Vm&, Marker&);
   const CollectionHook* next;
 };
+void finish_marking_roots(Vm& vm, Marker& marker);
 void finish_marking(Vm& vm, Marker& marker);
 
 // Calls the weak-reference callbacks and finalizers that collections have left. The VM does so

@@ -77,6 +77,7 @@ void Runtime::begin_entry(const void* stack_base) {
 void Runtime::mark_roots(Marker& marker) {
   mark_frames(vm_, marker);
   marker.mark_range(&vm_, &vm_.heap);
+  finish_marking_roots(vm_, marker);
 }
 
 void Runtime::prune_frame(void* cell) {

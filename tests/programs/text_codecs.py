@@ -14,6 +14,7 @@ class Digest:
         try:
             outcome = ascii(function(*arguments))
         except Exception as error:
+            error = error.__cause__ or error  # CPython wraps the errors of codecs that it imports
             outcome = type(error).__name__ + ascii(str(error))
         self.count += 1
         self.total = (self.total * 1000003 + int.from_bytes(outcome.encode(), "big")) % (2**61 - 1)

@@ -29,11 +29,8 @@ struct Exports {
   size_t views;  // memoryviews that are neither released nor known to be garbage
 
   // Whether a live memoryview shows the memory. It collects garbage before it says so.
-  bool in_use(Vm& vm) {
-    if (views != 0) [[unlikely]]
-      vm.heap.collect();
-    return views != 0;
-  }
+  bool in_use(Vm& vm) { return views != 0 && recount(vm) != 0; }
+  size_t recount(Vm& vm);
   // Raises BufferError if in_use().
   Status check_resizable(Vm& vm);
 };

@@ -13,7 +13,25 @@ namespace {
 // The views that some Exports count. Those that die unreleased are released by the collector.
 struct CountedViews {
   WeakVector<MemoryView*> views;
+  const Exports* recounted;  // during the collection that recount() asks for
 };
+
+void stop_counting(MemoryView& view) {
+  if (view.exports != nullptr) --view.exports->views;
+  view.exports = nullptr;
+}
+
+// The native stack is full of stale pointers to views that a program has just dropped, so a view
+// that only it reaches stops counting. Should that view be live, it keeps the old block.
+void discount_unreached_views(Vm& vm, Marker& marker) {
+  auto* counted = vm.existing_state<CountedViews>();
+  if (counted == nullptr || counted->recounted == nullptr) return;
+  for (MemoryView* view : counted->views) {
+    if (view->exports == counted->recounted && !marker.is_marked(view)) stop_counting(*view);
+  }
+  counted->recounted = nullptr;
+}
+const CollectionHook kEarlyHook(CollectionHook::Stage::BeforeNativeStack, discount_unreached_views);
 
 void release_dead_views(Vm& vm, Marker& marker) {
   auto* counted = vm.existing_state<CountedViews>();
@@ -23,7 +41,7 @@ void release_dead_views(Vm& vm, Marker& marker) {
     return view->exports == nullptr;
   });
 }
-const CollectionHook kHook(CollectionHook::Stage::AfterFinalizers, release_dead_views);
+const CollectionHook kLateHook(CollectionHook::Stage::AfterFinalizers, release_dead_views);
 
 void count_in(Vm& vm, MemoryView& view, Exports* exports) {
   if (exports == nullptr) return;
@@ -44,6 +62,12 @@ const Dimension& nth_fastest(MemoryView& view, size_t n, char order) {
 }
 
 }  // namespace
+
+size_t Exports::recount(Vm& vm) {
+  vm.state<CountedViews>().recounted = this;
+  vm.heap.collect();
+  return views;
+}
 
 Status Exports::check_resizable(Vm& vm) {
   if (!in_use(vm)) return {};
@@ -100,8 +124,7 @@ Status MemoryView::check(Vm& vm) const {
 }
 
 void MemoryView::release() {
-  if (exports != nullptr) --exports->views;
-  exports = nullptr;
+  stop_counting(*this);
   exporter = {};
   block = nullptr;
   first = nullptr;
