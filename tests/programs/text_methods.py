@@ -47,6 +47,7 @@ for sort in (str, bytes, bytearray):
           [(part,) for part in parts])
     check(["split", "rsplit"], [(part, most) for part in parts + [None] for most in (-1, 0, 1, 2)])
     check(["replace"], [(old, new, most) for old in parts for new in parts for most in (-1, 0, 2)])
+    check(["replace"], [(old, new) for old in parts for new in parts])
     check(["ljust", "rjust", "center"], [(width, fill) for width in (-1, 4, 7) for fill in parts])
     check(["zfill", "expandtabs", "splitlines", "__mul__"], [(-1,), (0,), (1,), (5,)])
     check(["join"], [([],), (parts[:1],), (parts[6:7],), (parts,), ([parts[1], 1],), (1,)])
@@ -57,6 +58,7 @@ for sort in (str, bytes, bytearray):
 
 # Equal strs are stored alike, however they were made.
 assert "\u20aca"[1:] == "a" and "a\u20acb".replace("\u20ac", "") in {"ab"}
+assert "caf\xe9".replace("\xe9", "e").isascii() and not "ab".replace("a", "\xe9").isascii()
 assert "a\U0001f600b"[::2].isascii() and "\u20acab\u20ac".strip("\u20ac") in {"ab"}
 
 # Long needles take another algorithm than short ones.

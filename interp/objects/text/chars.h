@@ -112,6 +112,24 @@ inline bool equal_chars(Vm& vm, const Chars& left, const Chars& right) {
   return left.length == right.length && compare_chars(vm, left, right) == 0;
 }
 
+// copy_bytes(), without a call for the short pieces that most text is made of.
+[[gnu::always_inline]] inline void copy_text(Vm& vm, void* to, const void* from, size_t size) {
+  auto* target = static_cast<char*>(to);
+  const auto* source = static_cast<const char*>(from);
+  if (size > 16) return copy_bytes(vm, to, from, size);
+  if (size >= 8) {
+    __builtin_memcpy(target, source, 8);
+    __builtin_memcpy(target + size - 8, source + size - 8, 8);
+  } else if (size >= 4) {
+    __builtin_memcpy(target, source, 4);
+    __builtin_memcpy(target + size - 4, source + size - 4, 4);
+  } else if (size != 0) {
+    target[0] = source[0];
+    target[size / 2] = source[size / 2];
+    target[size - 1] = source[size - 1];
+  }
+}
+
 // Fills new memory of a known size, front to back. Every character must fit its width.
 class CharWriter {
  public:
@@ -130,10 +148,10 @@ class CharWriter {
       *static_cast<char32_t*>(to) = character;
     }
   }
-  void put(Vm& vm, const Chars& text) {
-    if (text.length == 1) return put(text[0]);
-    if (text.shift != shift_) return convert(vm, claim(text.length), shift_, text);
-    copy_bytes(vm, claim(text.length), text.data, text.length << shift_);
+  [[gnu::always_inline]] void put(Vm& vm, const Chars& text) {
+    if (text.shift != shift_) [[unlikely]]
+      return convert(vm, claim(text.length), shift_, text);
+    copy_text(vm, claim(text.length), text.data, text.length << shift_);
   }
   void put_repeated(Vm& vm, char32_t character, size_t times);
   void put_repeated(Vm& vm, const Chars& text, size_t times);

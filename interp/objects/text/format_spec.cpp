@@ -27,7 +27,7 @@ class SpecReader {
     return true;
   }
   // -1 if there are no digits.
-  Result<int64_t> number(Vm& vm) {
+  [[gnu::always_inline]] Result<int64_t> number(Vm& vm) {
     int64_t number = -1;
     for (int digit = 0; (digit = unicode::decimal_value(peek())) >= 0; vm.poll_at(at_++)) {
       if (__builtin_mul_overflow(std::max<int64_t>(number, 0), 10, &number) ||

@@ -91,11 +91,11 @@ Str* Str::from_char(Vm& vm, char32_t character) {
   return text;
 }
 
-Str* make_str(Vm& vm, const Chars& text) {
+[[gnu::flatten]] Str* make_str(Vm& vm, const Chars& text) {
   if (text.length <= 1) return text.empty() ? &empty_str : Str::from_char(vm, text[0]);
   if (text.ceiling == kAsciiCeiling && text.shift == 0) [[likely]] {
     Str* copy = Str::blank(vm, text.length, kAsciiCeiling);
-    copy_bytes(vm, copy->data, text.data, text.length);
+    copy_text(vm, copy->data, text.data, text.length);
     return copy;
   }
   Str* copy = Str::blank(vm, text.length, measure_ceiling(vm, text));

@@ -44,10 +44,6 @@ void StrBuilder::add(std::string_view utf8) {
   }
 }
 
-void StrBuilder::add_repeated(char32_t character, size_t times) {
-  if (times != 0) extend(times, character).put_repeated(vm_, character, times);
-}
-
 void StrBuilder::add_escaped(char32_t character) {
   unsigned shift = shift_for(character);
   unsigned digits = 2U << shift;
@@ -82,7 +78,7 @@ Str* StrBuilder::finish() {
   if (length_ > kPollWindow && capacity_ - length_ < length_ / 4)
     return Str::over(vm_, Str::klass, chars());
   Str* text = Str::blank(vm_, length_, ceiling_);
-  copy_bytes(vm_, text->data, data_, length_ << shift_);
+  copy_text(vm_, text->data, data_, length_ << shift_);
   return text;
 }
 

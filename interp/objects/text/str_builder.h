@@ -16,7 +16,9 @@ class StrBuilder {
   void add(const Str* text, size_t start, size_t end) { add_chars(Chars(*text).slice(start, end)); }
   void add_chars(const Chars& text);
   void add_ascii(std::string_view ascii) { add_chars({bytes_in(ascii), kAsciiCeiling}); }
-  void add_repeated(char32_t character, size_t times);
+  void add_repeated(char32_t character, size_t times) {
+    if (times != 0) extend(times, character).put_repeated(vm_, character, times);
+  }
   // \xe9, \u20ac or \U0001f600.
   void add_escaped(char32_t character);
   void add_escaping_above(char32_t ceiling, const Chars& text);

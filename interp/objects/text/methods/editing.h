@@ -8,12 +8,28 @@
 
 namespace stockade::py::text_methods {
 
+// Replaces one character with another throughout a text of one byte a character.
+template <class T>
+T* substitute(Vm& vm, const Chars& text, uint8_t old_byte, uint8_t new_byte) {
+  T* result = make_blank<T>(vm, text.length, std::max<char32_t>(text.ceiling, new_byte));
+  auto* to = const_cast<uint8_t*>(chars_of(*result).bytes().data());
+  in_windows(vm, text.length, [=, from = text.bytes().data()](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) to[i] = from[i] == old_byte ? new_byte : from[i];
+  });
+  return old_byte > kAsciiCeiling ? finished(vm, result) : result;
+}
+
 template <class T>
 Result<T*> replace(Vm& vm, T& self, Operand<T> old_argument, Operand<T> new_argument,
                    Optional<int64_t> most) {
   Chars text = chars_of(self);
   Chars old_text = chars_of(old_argument);
   Chars new_text = chars_of(new_argument);
+  if (!most.given && old_text.length == 1 && new_text.length == 1 &&
+      (text.shift | old_text.shift | new_text.shift) == 0) {
+    if (find_char(vm, text, old_text[0]) == kNotFound) return unchanged(vm, self);
+    return substitute<T>(vm, text, old_text[0], new_text[0]);
+  }
   size_t count = count_matches(vm, text, old_text, static_cast<size_t>(most.value_or(-1)));
   if (count == 0) return unchanged(vm, self);
   size_t length = saturating_add(text.length - count * old_text.length,
@@ -26,7 +42,8 @@ Result<T*> replace(Vm& vm, T& self, Operand<T> old_argument, Operand<T> new_argu
   size_t at = 0;
   for (size_t i = 0; i < count; ++i) {
     // An empty text matches before each character.
-    size_t kept = old_text.empty() ? std::min<size_t>(i, 1) : find_first(vm, text.from(at), old_text);
+    size_t kept =
+        old_text.empty() ? std::min<size_t>(i, 1) : find_first(vm, text.from(at), old_text);
     out.put(vm, text.slice(at, at + kept));
     out.put(vm, new_text);
     at += kept + old_text.length;
