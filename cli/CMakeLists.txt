@@ -12,3 +12,4 @@ target_link_libraries(stockade PRIVATE stockade::sandbox CLI11::CLI11 fmt::fmt-h
 if(NOT STOCKADE_SANITIZE)
   target_link_options(stockade PRIVATE -static-pie)
 endif()
+add_dependencies(stockade stockade-python)

@@ -131,9 +131,7 @@ Outcome run_with_keyboard(Controller& controller, const Job& job) {
 }
 
 void show_error(const Outcome& outcome) {
-  if (!outcome.error) return;
-  // The worker has printed an ordinary exception itself, within the output limit.
-  if (outcome.error_is_from_worker && outcome.status == Status::kError) return;
+  if (!outcome.error || outcome.error->is_shown) return;
   tell_user(outcome.error->traceback);
   if (!outcome.error_is_from_worker) tell_user("stockade: " + outcome.error->message + "\n");
 }

@@ -17,3 +17,10 @@ add_custom_command(OUTPUT worker_filter.inc COMMAND make_worker_filter worker_fi
 stockade_library(worker FOLDERS worker USES stockade::protocol stockade::limits)
 target_sources(stockade_worker PRIVATE worker_filter.inc)
 target_include_directories(stockade_worker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB python_sources CONFIGURE_DEPENDS python/*.cpp)
+add_executable(stockade-python ${python_sources})
+target_link_libraries(stockade-python PRIVATE stockade::worker stockade::interp)
+if(NOT STOCKADE_SANITIZE)
+  target_link_options(stockade-python PRIVATE -static-libstdc++)
+endif()

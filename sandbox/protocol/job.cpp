@@ -2,6 +2,7 @@
 // its length and its items. Each record lists its fields once, for writing and for reading.
 #include "sandbox/protocol/job.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace stockade::sandbox {
@@ -86,8 +87,16 @@ void job_fields(auto& codec, auto& job) {
         job.profile);
 }
 
-void ending_fields(auto& codec, auto& ending, auto& error_texts) {
-  codec(ending.status, ending.exit_code, ending.peak_memory_bytes, error_texts);
+void ending_fields(auto& codec, auto& ending, auto& has_error, auto& error) {
+  codec(ending.status, ending.exit_code, ending.peak_memory_bytes, has_error, error.type,
+        error.message, error.traceback, error.is_shown);
+}
+
+// The end of a traceback matters as much as its start.
+void shorten(std::string& text) {
+  constexpr std::string_view kGap = "[...]";
+  if (text.size() <= kLongestErrorText) return;
+  text.replace(kLongestErrorText / 2, text.size() - kLongestErrorText + kGap.size(), kGap);
 }
 
 void sample_fields(auto& codec, auto& sample) {
@@ -103,11 +112,11 @@ std::string encode(const Job& job) {
 }
 
 std::string encode(const Ending& ending) {
-  std::vector<std::string_view> texts;
-  if (ending.error) texts = {ending.error->type, ending.error->message, ending.error->traceback};
-  for (std::string_view& text : texts) text = text.substr(0, kLongestErrorText);
+  const bool has_error = ending.error.has_value();
+  ErrorReport error = ending.error.value_or(ErrorReport());
+  for (std::string* text : {&error.type, &error.message, &error.traceback}) shorten(*text);
   Writer writer;
-  ending_fields(writer, ending, texts);
+  ending_fields(writer, ending, has_error, error);
   return std::move(writer).take();
 }
 
@@ -128,15 +137,15 @@ std::optional<Job> decode_job(std::string_view bytes) {
 std::optional<Ending> decode_ending(std::string_view bytes) {
   Reader reader(bytes);
   Ending ending;
-  std::vector<std::string> texts;
-  ending_fields(reader, ending, texts);
-  if (!reader.matched() || ending.status >= Status::kCrashed) return std::nullopt;
-  if (texts.empty()) return ending;
-  if (texts.size() != 3) return std::nullopt;
-  for (const std::string& text : texts) {
-    if (text.size() > kLongestErrorText) return std::nullopt;
+  bool has_error = false;
+  ErrorReport error;
+  ending_fields(reader, ending, has_error, error);
+  const size_t longest =
+      std::max({error.type.size(), error.message.size(), error.traceback.size()});
+  if (!reader.matched() || ending.status >= Status::kCrashed || longest > kLongestErrorText) {
+    return std::nullopt;
   }
-  ending.error = {std::move(texts[0]), std::move(texts[1]), std::move(texts[2])};
+  if (has_error) ending.error = std::move(error);
   return ending;
 }
 

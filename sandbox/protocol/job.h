@@ -42,6 +42,7 @@ struct ErrorReport {
   std::string type;
   std::string message;
   std::string traceback;
+  bool is_shown = false;  // the program has written it to its standard error
 };
 
 // The worker's own account of the end.
@@ -59,7 +60,7 @@ struct Sample {
   std::vector<uint64_t> native_frames;  // offsets into the worker's executable
 };
 
-// Longer texts are cut when they are encoded, and refused when they are decoded.
+// Longer texts lose their middle when they are encoded, and refused when they are decoded.
 inline constexpr size_t kLongestErrorText = 64 << 10;
 
 std::string encode(const Job& job);

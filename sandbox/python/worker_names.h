@@ -6,6 +6,6 @@ namespace stockade::sandbox {
 // It is installed beside the stockade command.
 inline constexpr char kPythonWorkerName[] = "stockade-python";
 // The native function beneath which Python frames run; see Profile.
-inline constexpr char kPythonInterpreterEntry[] = "stockade::py::execute";
+inline constexpr char kPythonInterpreterEntry[] = "stockade::py::run";
 
 }  // namespace stockade::sandbox
