@@ -25,9 +25,7 @@ Result<Value> enumerate_next(Vm& vm, Enumerate& self) {
   Value item = TRY(next(vm, self.iterator));
   if (!item) return item;
   Tuple* pair = make_pair(vm, self.number, item);
-  self.number = self.number.is_small()
-                    ? make_int(vm, self.number.as_small() + 1)
-                    : TRY(int_binary(vm, BinaryOp::Add, self.number, Value::small(1)));
+  self.number = increment(vm, self.number);
   return pair;
 }
 

@@ -1,9 +1,9 @@
 // dict.keys(), dict.values() and dict.items(). The first and last behave as sets.
+#include "interp/objects/classes/mapping_proxy.h"
 #include "interp/objects/containers/comparison.h"
 #include "interp/objects/containers/dict_iterator.h"
 #include "interp/objects/containers/set_algebra.h"
 #include "interp/objects/containers/support.h"
-#include "interp/objects/module.h"
 
 namespace stockade::py {
 
@@ -33,9 +33,7 @@ Result<Str*> view_repr(Vm& vm, DictView& self) {
   return message(vm, "{}({})", self.type(), TRY(repr(vm, TRY(to_list(vm, self)))));
 }
 
-Result<Value> view_mapping(Vm& vm, DictView& self) {
-  return call(vm, TRY(import_from(vm, "types"_s, "MappingProxyType"_s)), {self.mapping});
-}
+MappingProxy* view_mapping(Vm& vm, DictView& self) { return MappingProxy::of(vm, self.mapping); }
 
 Result<bool> view_contains(Vm& vm, DictView& self, Value wanted) {
   if (self.part == DictPart::Keys) return static_cast<bool>(TRY(self.mapping->get(vm, wanted)));

@@ -38,6 +38,8 @@ class MergeSort {
 
  private:
   static constexpr size_t kGallopAfter = 7;
+  // Powers rise along the stack of runs, and none exceeds the bits of a size.
+  static constexpr size_t kDeepest = 66;
 
   struct Run {
     size_t start;
@@ -134,7 +136,8 @@ class MergeSort {
       while (depth_ > 1 && runs_[depth_ - 2].power > power) TRY(merge_top());
       runs_[depth_ - 1].power = power;
     }
-    Span<Run>{runs_}[depth_++] = run;
+    CHECK(depth_ < kDeepest);
+    runs_[depth_++] = run;
     return {};
   }
 
@@ -218,7 +221,7 @@ class MergeSort {
   Span<Item> items_;
   Less less_;
   Span<Item> scratch_;
-  Run runs_[66];  // powers rise along the stack, and none exceeds the bits of a size
+  Run runs_[kDeepest];
   size_t depth_ = 0;
 };
 

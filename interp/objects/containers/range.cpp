@@ -3,21 +3,14 @@
 #include "interp/objects/containers/comparison.h"
 #include "interp/objects/containers/slice.h"
 #include "interp/objects/containers/support.h"
+#include "interp/objects/numbers/arithmetic.h"
 
 namespace stockade::py {
 namespace {
 
-constexpr Value kZero = Value::small(0);
-constexpr Value kOne = Value::small(1);
-
-Result<Value> plus(Vm& vm, Value a, Value b) { return int_binary(vm, BinaryOp::Add, a, b); }
-Result<Value> minus(Vm& vm, Value a, Value b) { return int_binary(vm, BinaryOp::Sub, a, b); }
-Result<Value> times(Vm& vm, Value a, Value b) { return int_binary(vm, BinaryOp::Mul, a, b); }
-Result<Value> over(Vm& vm, Value a, Value b) { return int_binary(vm, BinaryOp::FloorDiv, a, b); }
-
 // start + count * step
-Result<Value> advanced(Vm& vm, Value start, Value count, Value step) {
-  return plus(vm, start, TRY(times(vm, count, step)));
+Value advanced(Vm& vm, Value start, Value count, Value step) {
+  return int_add(vm, start, int_multiply(vm, count, step));
 }
 
 // The numbers fit small ints, so nothing overflows.
@@ -29,15 +22,15 @@ int64_t small_length(int64_t start, int64_t stop, int64_t step) {
 
 bool all_small(Value a, Value b, Value c) { return a.is_small() && b.is_small() && c.is_small(); }
 
-Result<Value> length_between(Vm& vm, Value start, Value stop, Value step) {
+Value length_between(Vm& vm, Value start, Value stop, Value step) {
   if (all_small(start, stop, step))
     return make_int(vm, small_length(start.as_small(), stop.as_small(), step.as_small()));
-  Value negated = TRY(over(vm, TRY(minus(vm, start, stop)), step));
-  return int_sign(negated) < 0 ? minus(vm, kZero, negated) : kZero;
+  Value negated = int_divide(vm, int_subtract(vm, start, stop), step).quotient;
+  return int_sign(negated) < 0 ? int_negate(vm, negated) : kZero;
 }
 
-Result<Range*> make_range(Vm& vm, Value start, Value stop, Value step) {
-  Value length = TRY(length_between(vm, start, stop, step));
+Range* make_range(Vm& vm, Value start, Value stop, Value step) {
+  Value length = length_between(vm, start, stop, step);
   auto* range = make<Range>(vm);
   range->start = start;
   range->stop = stop;
@@ -92,16 +85,16 @@ Result<int64_t> range_length(Vm& vm, Range& self) {
 Result<Value> range_get_item(Vm& vm, Range& self, Value key) {
   if (is<Slice>(key)) {
     Tuple* bounds = as<Tuple>(TRY(call_method(vm, key, "indices"_s, {self.length})));
-    Value start = TRY(advanced(vm, self.start, bounds->at(0), self.step));
-    Value stop = TRY(advanced(vm, self.start, bounds->at(1), self.step));
-    return make_range(vm, start, stop, TRY(times(vm, bounds->at(2), self.step)));
+    Value start = advanced(vm, self.start, bounds->at(0), self.step);
+    Value stop = advanced(vm, self.start, bounds->at(1), self.step);
+    return make_range(vm, start, stop, int_multiply(vm, bounds->at(2), self.step));
   }
   if (!has_index(key)) {
     return raise(vm, exc::TypeError, "range indices must be integers or slices, not {}",
                  type_of(key));
   }
   Value at = TRY(exact_index(vm, key));
-  if (int_sign(at) < 0) at = TRY(plus(vm, at, self.length));
+  if (int_sign(at) < 0) at = int_add(vm, at, self.length);
   if (int_sign(at) < 0 || int_compare(at, self.length) >= 0)
     return raise(vm, exc::IndexError, "range object index out of range");
   return advanced(vm, self.start, at, self.step);
@@ -117,10 +110,9 @@ Result<Value> position_in(Vm& vm, Range& range, Value wanted) {
     return make_int(vm, number - range.start.as_small());
   }
   if (is_plain_int(wanted)) {
-    Value offset = TRY(minus(vm, wanted, range.start));
-    Value at = TRY(over(vm, offset, range.step));
-    if (int_sign(at) < 0 || int_compare(at, range.length) >= 0) return Value();
-    return TRY(int_binary(vm, BinaryOp::Mod, offset, range.step)) == kZero ? at : Value();
+    auto [at, left_over] = int_divide(vm, int_subtract(vm, wanted, range.start), range.step);
+    return left_over == kZero && int_sign(at) >= 0 && int_compare(at, range.length) < 0 ? at
+                                                                                        : Value();
   }
   Value iterator = range_iterator(vm, range);
   for (int64_t at = 0; Value item = TRY(next(vm, iterator)); ++at) {
@@ -148,10 +140,10 @@ Result<int64_t> range_count(Vm& vm, Range& self, Value wanted) {
   return found;
 }
 
-Result<Value> range_reversed(Vm& vm, Range& self) {
-  Value stop = TRY(minus(vm, self.start, self.step));
-  Value start = TRY(advanced(vm, stop, self.length, self.step));
-  return range_iterator(vm, *TRY(make_range(vm, start, stop, TRY(minus(vm, kZero, self.step)))));
+Value range_reversed(Vm& vm, Range& self) {
+  Value stop = int_subtract(vm, self.start, self.step);
+  Value start = advanced(vm, stop, self.length, self.step);
+  return range_iterator(vm, *make_range(vm, start, stop, int_negate(vm, self.step)));
 }
 
 Tuple* range_reduce(Vm& vm, Range& self) {
@@ -180,7 +172,7 @@ constexpr Member kMembers[] = {
 
 // An iterator pickles as one over the rest of its range. Its state is how many items to skip.
 Result<Tuple*> reduce_rest(Vm& vm, Value next, Value remaining, Value step) {
-  Range* rest = TRY(make_range(vm, next, TRY(advanced(vm, next, remaining, step)), step));
+  Range* rest = make_range(vm, next, advanced(vm, next, remaining, step), step);
   return reduction(vm, TRY(builtin_named(vm, "iter"_s)), {rest}, kZero);
 }
 
@@ -222,8 +214,8 @@ Status long_iterator_skip(Vm& vm, LongRangeIterator& self, Value count) {
   Value skipped = TRY(exact_index(vm, count));
   if (int_sign(skipped) < 0) return {};
   if (int_compare(skipped, self.remaining) > 0) skipped = self.remaining;
-  Value next = TRY(advanced(vm, self.next, skipped, self.step));
-  self.remaining = TRY(minus(vm, self.remaining, skipped));
+  Value next = advanced(vm, self.next, skipped, self.step);
+  self.remaining = int_subtract(vm, self.remaining, skipped);
   self.next = next;
   return {};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interp/objects/native.h"
+#include "interp/objects/numbers/arithmetic.h"
 
 namespace stockade::py {
 
@@ -27,6 +28,10 @@ inline Tuple* make_pair(Vm& vm, Value first, Value second) {
   return pair;
 }
 
+inline Value increment(Vm& vm, Value integer) {
+  return integer.is_small() ? make_int(vm, integer.as_small() + 1) : int_add(vm, integer, kOne);
+}
+
 [[gnu::cold]] Raised raise_key_error(Vm& vm, Value key);
 
 // After a call has failed inside a `next` function, where StopIteration means the end.
@@ -49,7 +54,7 @@ Tuple* reduction(Vm& vm, Value callable, Values arguments, Value state = {});
 // The builtin that an iterator's __reduce__ names. Finding it may run Python code.
 Result<Value> builtin_named(Vm& vm, Str* name);
 
-// How many of the bytes of `object`, and of a block of its own, to report from __sizeof__.
+// __sizeof__, for an object that has a block of its own.
 inline size_t size_with(const Object& object, size_t block_bytes) {
   return object.type().instance_size + block_bytes;
 }
