@@ -198,13 +198,7 @@ Type Filter::klass{{
     .doc = "An iterator of the items that the function is true of, or with None, that are true.",
 }};
 
-Status add_types(Vm& vm, Module& module) {
-  for (Type* type : {&Enumerate::klass, &Zip::klass, &Map::klass, &Filter::klass})
-    module.add(vm, *type);
-  return {};
-}
-
-const NativeModule kBuiltins{"builtins", {}, add_types};
+const NativeModule kBuiltins{"builtins", {}, add_types<Enumerate::klass, Zip::klass, Map::klass, Filter::klass>};
 
 }  // namespace
 }  // namespace stockade::py

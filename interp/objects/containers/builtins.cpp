@@ -22,11 +22,7 @@ Result<Value> builtin_next(Vm& vm, Value iterator, Optional<Value> fallback) {
   if (!is_iterator(iterator))
     return raise(vm, exc::TypeError, "'{}' object is not an iterator", type);
   if (fallback.given) return TRY(next(vm, iterator)).value_or(fallback.value);
-  // Only __next__ itself keeps the StopIteration that a generator or a Python method ends with.
-  if (type.next == nullptr || iterator.as_object()->kind == Kind::Generator)
-    return call_unbound(vm, type.special(Special::Next), {iterator});
-  if (Value item = TRY(next(vm, iterator))) return item;
-  return raise_with(vm, exc::StopIteration, {});
+  return next_or_raise(vm, iterator);
 }
 
 template <CompareOp kOp>
@@ -104,14 +100,7 @@ constexpr Member kFunctions[] = {
     function<builtin_quantifier<false>>("all").documented("Whether every item is true."),
 };
 
-Status add_types(Vm& vm, Module& module) {
-  for (Type* type : {&Tuple::klass, &List::klass, &Dict::klass, &Set::klass, &Set::frozen_klass,
-                     &Range::klass, &Slice::klass, &reversed_type})
-    module.add(vm, *type);
-  return {};
-}
-
-const NativeModule kBuiltins{"builtins", kFunctions, add_types};
+const NativeModule kBuiltins{"builtins", kFunctions, add_types<Tuple::klass, List::klass, Dict::klass, Set::klass, Set::frozen_klass, Range::klass, Slice::klass, reversed_type>};
 
 }  // namespace
 }  // namespace stockade::py

@@ -91,28 +91,6 @@ Result<Value> dict_get(Vm& vm, Dict& self, Value key, Optional<Value> fallback) 
   return TRY(self.get(vm, key)).value_or(fallback.value_or(kNone));
 }
 
-Result<Value> dict_set_default(Vm& vm, Dict& self, Value key, Optional<Value> fallback) {
-  int64_t hash = TRY(hash_key(vm, key));
-  if (DictEntry* entry = TRY(self.find(vm, key, hash))) return entry->value;
-  self.append(vm, key, hash, fallback.value_or(kNone));
-  return fallback.value_or(kNone);
-}
-
-Result<Value> dict_pop(Vm& vm, Dict& self, Value key, Optional<Value> fallback) {
-  Value removed = self.size() != 0 ? TRY(self.remove(vm, key)) : Value();
-  if (!removed && !fallback.given) return raise_key_error(vm, key);
-  return removed.value_or(fallback.value);
-}
-
-Result<Tuple*> dict_pop_item(Vm& vm, Dict& self) {
-  if (self.size() == 0) return raise(vm, exc::KeyError, "popitem(): dictionary is empty");
-  Tuple* pair = Tuple::blank(vm, 2);
-  DictEntry entry = self.erase_newest(vm);
-  pair->at(0) = entry.key;
-  pair->at(1) = entry.value;
-  return pair;
-}
-
 void dict_clear(Vm& vm, Dict& self) { self.clear(vm); }
 
 Result<Dict*> dict_copy(Vm& vm, Dict& self) {
@@ -248,6 +226,28 @@ Result<bool> dicts_equal(Vm& vm, Dict& left, Dict& right) {
     if (match == nullptr || !TRY(is_equal(vm, value, match->value))) return false;
   }
   return true;
+}
+
+Result<Value> dict_set_default(Vm& vm, Dict& self, Value key, Optional<Value> fallback) {
+  int64_t hash = TRY(hash_key(vm, key));
+  if (DictEntry* entry = TRY(self.find(vm, key, hash))) return entry->value;
+  self.append(vm, key, hash, fallback.value_or(kNone));
+  return fallback.value_or(kNone);
+}
+
+Result<Value> dict_pop(Vm& vm, Dict& self, Value key, Optional<Value> fallback) {
+  Value removed = self.size() != 0 ? TRY(self.remove(vm, key)) : Value();
+  if (!removed && !fallback.given) return raise_key_error(vm, key);
+  return removed.value_or(fallback.value);
+}
+
+Result<Tuple*> dict_pop_item(Vm& vm, Dict& self) {
+  if (self.size() == 0) return raise(vm, exc::KeyError, "popitem(): dictionary is empty");
+  Tuple* pair = Tuple::blank(vm, 2);
+  DictEntry entry = self.erase_newest(vm);
+  pair->at(0) = entry.key;
+  pair->at(1) = entry.value;
+  return pair;
 }
 
 Result<Value> dict_from_keys(Vm& vm, Type& cls, Value keys, Optional<Value> value) {

@@ -1,7 +1,8 @@
 // Small things that many containers and iterators share.
 #pragma once
 
-#include "interp/objects/native.h"
+#include "interp/objects/module.h"
+#include "interp/objects/numbers/arithmetic.h"
 #include "interp/objects/numbers/arithmetic.h"
 
 namespace stockade::py {
@@ -14,6 +15,13 @@ Status check_new_arguments(Vm& vm, Type& native, Type& cls, const Args& args, si
 // For a function of any number of positional arguments: puts each keyword in the slot of its name.
 Status bind_keywords(Vm& vm, const char* function, const Args& args, Span<Str* const> names,
                      Span<Value> slots);
+
+// A NativeModule's initializer.
+template <Type&... kTypes>
+Status add_types(Vm& vm, Module& module) {
+  (module.add(vm, kTypes), ...);
+  return {};
+}
 
 // A __new__ that leaves all the work to __init__.
 template <class T>
