@@ -1,0 +1,4 @@
+# expect: cpu
+import itertools
+
+next(itertools.chain.from_iterable(itertools.repeat(())))

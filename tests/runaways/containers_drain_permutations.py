@@ -1,0 +1,5 @@
+# expect: cpu
+import collections
+import itertools
+
+collections.deque(itertools.permutations(range(30)), maxlen=0)

@@ -1,0 +1,2 @@
+# expect: memory
+set(range(10**12))

@@ -1,0 +1,2 @@
+# expect: cpu
+print(0.5 in range(10**18))

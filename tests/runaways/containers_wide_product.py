@@ -1,0 +1,4 @@
+# expect: memory
+import itertools
+
+itertools.product("ab", repeat=10**12)
