@@ -120,7 +120,7 @@ Str* float_repr(Vm& vm, double number) {
   FloatText text(vm, number, {.mark_as_float = true});
   StrBuilder out(vm);
   if (text.is_negative()) out.add(U'-');
-  out.add(text.text());
+  out.add_ascii(text.text());
   return out.finish();
 }
 
