@@ -73,7 +73,7 @@ for size in (0, 40):
 
 for c, change in (
     ({0: 0, 1: 1}, lambda c, k: c.pop(k)),
-    ({0: 0}, lambda c, k: c.__setitem__(k + 1, c.pop(k))),
+    (dict([(0, 0)]), lambda c, k: c.__setitem__(k + 1, c.pop(k))),
     ({0, 1}, lambda c, k: c.add(k + 2)),
     (deque([0, 1]), lambda c, k: c.rotate()),
     (OrderedDict(a=0, b=1), lambda c, k: c.move_to_end(k)),
