@@ -2,7 +2,6 @@
 #include "allocator/pool.h"
 
 #include <algorithm>
-#include <bit>
 #include <mutex>
 
 #include "allocator/slabs/slab_space.h"
@@ -22,7 +21,7 @@ size_t idle_count = 0;
 // Free addresses fragment as pages do, and cost nothing.
 size_t capacity_for(size_t limit) {
   if (limit == 0) return kUnlimitedCapacity;
-  return std::bit_ceil(std::clamp(limit, kSmallestCapacity / 4, kLargestCapacity / 4) * 4);
+  return std::clamp(limit, kSmallestCapacity / 4, kLargestCapacity / 4) * 4;
 }
 
 SlabSpace* take_idle(size_t capacity) {
@@ -48,11 +47,7 @@ bool keep_idle(SlabSpace& space) {
 SlabSpace* take_pooled_space(size_t limit) {
   size_t capacity = capacity_for(limit);
   SlabSpace* space = take_idle(capacity);
-  // Under a limit on address space, a smaller range is better than none.
-  for (; space == nullptr && capacity >= Region::kSmallest; capacity /= 2) {
-    space = SlabSpace::create(capacity);
-  }
-  return space;
+  return space != nullptr ? space : SlabSpace::create(capacity);
 }
 
 void return_pooled_space(SlabSpace& space) {

@@ -32,6 +32,10 @@ struct BlockPlan {
       while (alignment > kCellAlignment && kSizeClasses[index].size % alignment != 0) ++index;
       return {size, alignment, index, kSizeClasses[index].size};
     }
+    return large(size, alignment);
+  }
+
+  static BlockPlan large(size_t size, size_t alignment) {
     // Where no guard page follows, there must be room for the canary.
     bool guarded = size > PageStore::kLongestInChunk * kPageSize;
     size_t bytes = std::min(guarded ? size : size + kOverhead, SIZE_MAX / 2);
@@ -49,7 +53,12 @@ struct BlockPlan {
 class Block {
  public:
   Block(Slab& slab, size_t index, uint64_t secret)
-      : slab_(slab), index_(index), start_(slab.cell(index)), secret_(secret) {}
+      : slab_(slab),
+        index_(index),
+        start_(slab.cell(index)),
+        cell_size_(slab.cell_size),
+        size_class_(slab.size_class),
+        secret_(secret) {}
 
   // The live block that starts at `address`. Anything else is a fault.
   [[gnu::always_inline]] static Block at(const SlabSpace& space, void* address, uint64_t secret) {
@@ -72,7 +81,9 @@ class Block {
   Slab& slab() const { return slab_; }
   size_t index() const { return index_; }
   std::byte* start() const { return start_; }
-  size_t cost() const { return slab_.is_large() ? slab_.pages.count * kPageSize : slab_.cell_size; }
+  size_t size_class() const { return size_class_; }
+  bool is_large() const { return size_class_ == Slab::kLarge; }
+  size_t cost() const { return is_large() ? slab_.pages.count * kPageSize : cell_size_; }
 
   bool is_live() const { return (__atomic_load_n(&flags(), __ATOMIC_RELAXED) & flag()) != 0; }
 
@@ -97,13 +108,13 @@ class Block {
   [[gnu::always_inline]] void seal(size_t size) const {
     uint64_t word = canary();
     unpoison(start_, cost());
-    if (slab_.is_large()) [[unlikely]] {
+    if (is_large()) [[unlikely]] {
       slab_.cell_size = size;
       std::memcpy(start_ + size, &word, std::min(kCanaryBytes, cost() - size));
     } else {
-      auto slack = static_cast<uint16_t>(slab_.cell_size - size);
+      auto slack = static_cast<uint16_t>(cell_size_ - size);
       std::memcpy(start_ + size, &word, sizeof word);
-      std::memcpy(start_ + slab_.cell_size - sizeof slack, &slack, sizeof slack);
+      std::memcpy(start_ + cell_size_ - sizeof slack, &slack, sizeof slack);
     }
     poison(start_ + size, cost() - size);
   }
@@ -111,9 +122,9 @@ class Block {
   // The requested size, once the canary has been checked.
   [[gnu::always_inline]] size_t checked_size() const {
     unpoison(start_, cost());
-    size_t size = slab_.cell_size;
+    size_t size = is_large() ? slab_.cell_size : cell_size_;
     uint64_t found = canary();
-    if (slab_.is_large()) [[unlikely]] {
+    if (is_large()) [[unlikely]] {
       std::memcpy(&found, start_ + size, std::min(kCanaryBytes, cost() - size));
     } else {
       uint16_t slack = 0;
@@ -149,6 +160,8 @@ class Block {
   Slab& slab_;
   size_t index_;
   std::byte* start_;
+  size_t cell_size_;  // these two are copies, which writes to the block cannot alias
+  size_t size_class_;
   uint64_t secret_;
 };
 

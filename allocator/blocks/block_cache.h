@@ -1,8 +1,12 @@
 // BlockCache: one thread's way to allocate and free hardened blocks. It charges nothing itself.
 //
-// A freed cell is zeroed, waits in a queue, and then joins the ready cells, of which each
-// allocation picks one at random and checks that it is still zero. So a dangling pointer reads no
-// secrets, a write through one is reported, and the next block's address is hard to arrange.
+// A freed cell is zeroed, waits its turn in a queue, and then waits in a lottery until it is drawn.
+// An allocation checks that its cell is still zero. So a dangling pointer reads no secrets, a write
+// through one is reported, and when its cell will be reused is hard to arrange.
+//
+// Cells from a slab come in address order, from a random start. Shuffling them would double the
+// time of a program that walks its objects in the order that it made them, as CPython's collector
+// does.
 #pragma once
 
 #include <cstddef>
@@ -23,15 +27,13 @@ class BlockCache {
   // place.
   [[gnu::always_inline]] void* allocate(const BlockPlan& plan, bool growing = false) {
     if (plan.is_large()) [[unlikely]]
-      return allocate_large(plan, growing);
+      return allocate_large(plan.size, plan.alignment, growing);
     Counts& counts = counts_[plan.size_class];
     if (counts.ready == 0 && !refill(plan.size_class)) [[unlikely]]
       return nullptr;
-    CellRef* ready = ready_[plan.size_class];
-    size_t pick = random_below(counts.ready);
-    CellRef cell = std::exchange(ready[pick], ready[--counts.ready]);
+    CellRef cell = ready_[plan.size_class][--counts.ready];
     Block block(cell.slab(), cell.index(), secret_);
-    if (cell.slab().is_large()) std::unreachable();
+    if (block.is_large()) std::unreachable();
     unpoison(block.start(), plan.cost);
     if (!is_all_zero(block.start(), plan.cost)) [[unlikely]]
       report_write_after_free(block.start());
@@ -48,22 +50,16 @@ class BlockCache {
   // Returns the block's cost. `claimed` is the size that the caller says it has, if it says.
   static constexpr size_t kAnySize = SIZE_MAX;
   [[gnu::always_inline]] size_t free(void* address, size_t claimed = kAnySize) {
+    __builtin_prefetch(address, 1);  // while the metadata is being fetched
     Block block = find(address);
+    if (block.is_large()) [[unlikely]]
+      return free_large(address, claimed);
+    check_and_mark_freed(block, claimed);
     size_t cost = block.cost();
-    size_t size_class = block.slab().size_class;
-    size_t size = block.checked_size();
-    if (claimed != kAnySize && claimed != size) [[unlikely]] {
-      report_size_mismatch(address, size, claimed);
-    }
-    block.mark_freed();
-    if (size_class == Slab::kLarge) [[unlikely]] {
-      store_.return_large(block.slab());
-      return cost;
-    }
     unpoison(address, cost);
-    std::memset(address, 0, cost);
+    fill_with_zeros(block.start(), cost);
     poison(address, cost);
-    delay(size_class, CellRef(block.slab(), block.index()));
+    delay(block.size_class(), CellRef(block.slab(), block.index()));
     return cost;
   }
 
@@ -81,32 +77,47 @@ class BlockCache {
 
  private:
   static constexpr size_t kMostReady = 64;
-  static constexpr size_t kMostDelayed = 16;
+  static constexpr size_t kMostDelayed = 8;
 
   struct Counts {
-    uint16_t ready;
-    uint16_t most_ready;
-    uint16_t next_delayed;
-    uint16_t delayed_mask;
+    uint32_t ready;
+    uint32_t most_ready;
+    uint32_t next_queued;
+    uint32_t delay_mask;  // one less than the length of the queue, and of the lottery
+  };
+  struct Delayed {
+    CellRef queue[kMostDelayed];
+    CellRef lottery[kMostDelayed];
   };
 
-  size_t random_below(size_t bound) {
+  size_t random_bits() {
     random_state_ = random_state_ * 6364136223846793005 + 1442695040888963407;
-    return (random_state_ >> 32) * bound >> 32;
+    return random_state_ >> 48;
+  }
+
+  [[gnu::always_inline]] static void check_and_mark_freed(const Block& block, size_t claimed) {
+    size_t size = block.checked_size();
+    if (claimed != kAnySize && claimed != size) [[unlikely]] {
+      report_size_mismatch(block.start(), size, claimed);
+    }
+    block.mark_freed();
   }
 
   [[gnu::always_inline]] void delay(size_t size_class, CellRef cell) {
     Counts& counts = counts_[size_class];
-    CellRef oldest =
-        std::exchange(delayed_[size_class][counts.next_delayed++ & counts.delayed_mask], cell);
-    if (!oldest) [[unlikely]]
+    Delayed& delayed = delayed_[size_class];
+    size_t mask = counts.delay_mask;
+    cell = std::exchange(delayed.queue[counts.next_queued++ & mask], cell);
+    cell = std::exchange(delayed.lottery[random_bits() & mask], cell);
+    if (!cell) [[unlikely]]
       return;
-    ready_[size_class][counts.ready] = oldest;
+    ready_[size_class][counts.ready] = cell;
     if (++counts.ready == counts.most_ready) [[unlikely]]
       spill(size_class);
   }
 
-  void* allocate_large(BlockPlan plan, bool growing);
+  void* allocate_large(size_t size, size_t alignment, bool growing);
+  size_t free_large(void* address, size_t claimed);
   bool refill(size_t size_class);
   void spill(size_t size_class);
 
@@ -115,7 +126,7 @@ class BlockCache {
   uint64_t secret_;
   uint64_t random_state_;
   Counts counts_[kSizeClassCount];
-  CellRef delayed_[kSizeClassCount][kMostDelayed] = {};
+  Delayed delayed_[kSizeClassCount] = {};
   CellRef ready_[kSizeClassCount][kMostReady];
 };
 

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -24,6 +25,21 @@ void fault_in(const Slab& slab) {
   }
 }
 
+// The slab has at least this many free cells.
+void take_in_order(Slab& slab, Span<CellRef> cells) {
+  size_t next = slab.cursor;
+  for (size_t done = 0; done < cells.size();) {
+    size_t first = slab.taken.find(false, next);
+    if (first >= slab.cell_count) first = slab.taken.find(false, 0);
+    next = std::min(
+        {slab.taken.find(true, first), size_t{slab.cell_count}, first + cells.size() - done});
+    slab.taken.set(first, next - first);
+    for (size_t cell = first; cell < next; ++cell) cells[done++] = CellRef(slab, cell);
+  }
+  slab.cursor = static_cast<uint16_t>(next);
+  slab.taken_count += static_cast<uint16_t>(cells.size());
+}
+
 }  // namespace
 
 uint64_t random_word() {
@@ -36,20 +52,19 @@ uint64_t random_word() {
 BlockStore::BlockStore(SlabSpace& space, size_t idle_limit)
     : space_(space), secret_(random_word()), idle_limit_(idle_limit) {}
 
-size_t BlockStore::take_cells(size_t size_class, Span<CellRef> cells) {
+size_t BlockStore::take_cells(size_t size_class, Span<CellRef> cells, size_t random) {
   Shelf& shelf = shelves_[size_class];
   std::scoped_lock lock(shelf.lock);
   size_t count = 0;
   while (count < cells.size()) {
     Slab* slab = shelf.with_free_cells;
-    if (slab == nullptr && count == 0) slab = add_slab(shelf, size_class);
-    if (slab == nullptr) break;
-    for (size_t cell = 0; count < cells.size() && slab->taken_count < slab->cell_count; ++cell) {
-      cell = slab->taken.find(false, cell);
-      slab->taken.word(cell) |= CellBits::mask(cell);
-      ++slab->taken_count;
-      cells[count++] = CellRef(*slab, cell);
+    if (slab == nullptr) {
+      if (count != 0 || (slab = add_slab(shelf, size_class)) == nullptr) break;
+      slab->cursor = static_cast<uint16_t>(random % slab->cell_count);
     }
+    size_t wanted = std::min<size_t>(cells.size() - count, slab->cell_count - slab->taken_count);
+    take_in_order(*slab, cells.window(count, wanted));
+    count += wanted;
     if (slab->taken_count == slab->cell_count) remove_from(shelf.with_free_cells, *slab);
   }
   return count;

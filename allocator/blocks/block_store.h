@@ -36,8 +36,9 @@ class BlockStore {
   SlabSpace& space() const { return space_; }
   uint64_t secret() const { return secret_; }
 
-  // Fills as much of `cells` as it can and returns how many that is.
-  size_t take_cells(size_t size_class, Span<CellRef> cells);
+  // Fills as much of `cells` as it can and returns how many that is. `random` says where in a
+  // new slab to start.
+  size_t take_cells(size_t size_class, Span<CellRef> cells, size_t random);
   void return_cells(size_t size_class, Span<const CellRef> cells);
 
   // Zeroed, or null if refused.

@@ -1,8 +1,9 @@
-// The page, and the marks that tell AddressSanitizer which bytes of ours are free.
+// The page, and what is done to free memory: zeroing, checking, and poisoning for AddressSanitizer.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #if __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
@@ -33,13 +34,38 @@ inline void poison(const void* start, size_t bytes) {}
 inline void unpoison(const void* start, size_t bytes) {}
 #endif
 
-// `start` and `bytes` are multiples of 16.
-inline bool is_all_zero(const std::byte* start, size_t bytes) {
-  using Pair [[gnu::vector_size(16)]] = uint64_t;
-  const auto* pairs = reinterpret_cast<const Pair*>(start);
-  Pair seen{};
-  for (size_t index = 0; index < bytes / sizeof(Pair); ++index) seen |= pairs[index];
+using SixteenBytes [[gnu::vector_size(16)]] = uint64_t;
+
+// Visits a multiple of 16 bytes, some of them twice, so that short lengths need no loop.
+template <class Visit>
+[[gnu::always_inline]] inline void visit_by_sixteens(std::byte* start, size_t bytes, Visit visit) {
+  auto at = [&](size_t offset) { visit(*reinterpret_cast<SixteenBytes*>(start + offset)); };
+  auto four_at = [&](size_t offset) {
+    at(offset), at(offset + 16), at(offset + 32), at(offset + 48);
+  };
+  if (bytes <= 64) {
+    size_t inner = bytes > 32 ? 16 : 0;
+    at(0), at(inner), at(bytes - 16 - inner), at(bytes - 16);
+    return;
+  }
+#pragma nounroll
+  for (size_t offset = 0; offset < bytes - 64; offset += 64) four_at(offset);
+  four_at(bytes - 64);
+}
+
+// For these, `start` and `bytes` are multiples of 16, and not zero.
+[[gnu::always_inline]] inline bool is_all_zero(std::byte* start, size_t bytes) {
+  SixteenBytes seen{};
+  visit_by_sixteens(start, bytes, [&](const SixteenBytes& piece) { seen |= piece; });
   return (seen[0] | seen[1]) == 0;
+}
+
+[[gnu::always_inline]] inline void fill_with_zeros(std::byte* start, size_t bytes) {
+  if (bytes > 64) {
+    std::memset(start, 0, bytes);
+  } else {
+    visit_by_sixteens(start, bytes, [](SixteenBytes& piece) { piece = SixteenBytes{}; });
+  }
 }
 
 }  // namespace stockade

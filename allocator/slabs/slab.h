@@ -79,8 +79,9 @@ struct alignas(64) Slab {
   uint16_t cell_count;
   uint8_t size_class;
   SlabUse use;
-  uint16_t taken_count;  // kept by whoever needs it
-  bool queued;           // likewise
+  uint16_t taken_count;  // of blocks
+  uint16_t cursor;       // of blocks: where the search for free cells goes on
+  bool queued;           // of collected cells: to be scanned again
   // Of a block, that the program holds it. Of a collected cell, that marking has yet to reach it.
   alignas(32) CellBits flagged;
 

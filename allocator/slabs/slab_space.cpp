@@ -2,6 +2,7 @@
 #include "allocator/slabs/slab_space.h"
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
 #include "base/check.h"
@@ -9,8 +10,12 @@
 namespace stockade {
 
 SlabSpace* SlabSpace::create(size_t capacity) {
-  Region* region = Region::reserve(PageStore::kPrefixPages * kPageSize + capacity);
-  return region == nullptr ? nullptr : new (region->header()) SlabSpace(*region, capacity);
+  capacity = std::bit_ceil(std::max(capacity, Region::kSmallest));
+  for (; capacity >= Region::kSmallest; capacity /= 2) {
+    Region* region = Region::reserve(PageStore::kPrefixPages * kPageSize + capacity);
+    if (region != nullptr) return new (region->header()) SlabSpace(*region, capacity);
+  }
+  return nullptr;
 }
 
 SlabSpace::SlabSpace(Region& region, size_t capacity)

@@ -28,7 +28,7 @@ struct SlabTable {
 
 class SlabSpace {
  public:
-  // `capacity` is a power of two, at least Region::kSmallest. Null if the kernel refuses.
+  // Under a limit on address space it may have less capacity. Null if there is not even 1 GiB.
   static SlabSpace* create(size_t capacity);
   void destroy();
   // The space whose region holds `address`, or null.

@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "accounting/shared_ledger.h"
+#include "accounting/size.h"
 
 namespace stockade {
 namespace {
@@ -50,6 +51,17 @@ TEST(Ledger, ReserveAndTimeMayPassTheLimit) {
   ledger.set_limit(Cpu, 5);
   ledger.record(Cpu, 8);
   EXPECT_EQ(ledger.usage(Cpu), 8U);
+}
+
+TEST(Size, AcceptsWhatPeopleWriteAndNothingElse) {
+  EXPECT_EQ(parse_size("0"), 0U);
+  EXPECT_EQ(parse_size("4096b"), 4096U);
+  EXPECT_EQ(parse_size("64M"), 64U << 20);
+  EXPECT_EQ(parse_size("2kB"), 2048U);
+  EXPECT_EQ(parse_size("1.5GiB"), 3U << 29);
+  for (const char* text : {"", "M", "-1", "1ib", "1ki", "1x", "1 M", "inf", "nan", "99999999t"}) {
+    EXPECT_EQ(parse_size(text), std::nullopt) << text;
+  }
 }
 
 class Shared : public testing::Test {

@@ -164,15 +164,20 @@ TEST(Arena, ManyAtOnceAndInParallel) {
 
 TEST(Arena, ReuseIsDelayedAndRandom) {
   Arena arena;
-  std::set<ptrdiff_t> strides;
+  std::set<int> delays;
+  std::byte* block = allocate(arena, 40);
   for (int round = 0; round < 200; ++round) {
-    std::byte* freed = allocate(arena, 40);
-    arena.free(freed);
-    std::byte* next = allocate(arena, 40);
-    EXPECT_NE(next, freed);
-    strides.insert(next - freed);
+    int delay = 0;
+    std::byte* watched = block;
+    do {
+      arena.free(block);
+      block = allocate(arena, 40);
+      ++delay;
+    } while (block != watched && delay < 1000);
+    delays.insert(delay);
   }
-  EXPECT_GT(strides.size(), 20U);
+  EXPECT_GT(*delays.begin(), 8);
+  EXPECT_GT(delays.size(), 8U);
 }
 
 TEST(Arena, FailsTheNthAllocationOnly) {
