@@ -155,8 +155,12 @@ void Parser::add_formatted(StringParts& parts, FormatCursor& cursor, int depth) 
 void Parser::add_field(StringParts& parts, FormatCursor& cursor, int depth) {
   if (depth >= 2) fail("f-string: expressions nested too deeply");
   const char* const start = cursor.at + 1;
-  auto [end, error] = StringScanner(workspace_, cursor.end).skip_expression(start);
+  auto [end, error, is_empty] = StringScanner(workspace_, cursor.end).skip_expression(start);
   if (!error.empty()) fail(error);
+  if (is_empty) {
+    fail(*end == '}' ? "f-string: empty expression not allowed"
+                     : concat(workspace_, "f-string: expression required before '", *end, "'"));
+  }
   Expr* value = field_expression(cursor, end);
   cursor.at = end;
 
@@ -192,15 +196,6 @@ void Parser::add_field(StringParts& parts, FormatCursor& cursor, int depth) {
 
 // The cursor is at the opening brace.
 Expr* Parser::field_expression(FormatCursor& cursor, const char* end) {
-  const char* first = cursor.at + 1;
-  for (; first != end && (is_space(*first) || *first == '#'); ++first) {
-    pacer_.step();
-    if (*first == '#') first = std::string_view(first, end).find('\n') + first;
-  }
-  if (first == end) {
-    fail(*end == '}' ? "f-string: empty expression not allowed"
-                     : concat(workspace_, "f-string: expression required before '", *end, "'"));
-  }
   for (; cursor.counted != cursor.at; ++cursor.counted) {
     pacer_.step();
     cursor.column = *cursor.counted == '\n' ? 0 : cursor.column + 1;

@@ -8,6 +8,14 @@ namespace stockade::py::syntax {
 
 using namespace characters;
 
+namespace {
+
+bool ends_expression(const char* at) {
+  return *at == ':' || *at == '}' || ((*at == '=' || *at == '!') && at[1] != '=');
+}
+
+}  // namespace
+
 StringPrefix StringPrefix::of(std::string_view letters) {
   StringPrefix prefix;
   if (letters.size() > 2) return {.valid = false};
@@ -77,7 +85,7 @@ StringScanner::Stop StringScanner::skip_formatted(const char* at, std::string_vi
       at += 2;
     } else {
       ExpressionEnd expression = skip_expression(at + 1);
-      if (!expression.error.empty()) break;
+      if (!expression.error.empty() || expression.is_empty) break;
       at = expression.at;
       ++open_fields;
     }
@@ -89,12 +97,17 @@ StringScanner::ExpressionEnd StringScanner::skip_expression(const char* start) {
   char brackets[kMostBrackets];
   size_t depth = 0;
   const char* word = start;
+  bool is_empty = true;
   const char* at = start;
   for (; at < end_; ++at) {
     pacer_.step();
     char byte = *at;
+    if (depth == 0 && ends_expression(at)) return {.at = at, .is_empty = is_empty};
+    is_empty &= is_blank(byte) || byte == '\n' || byte == '#';
     if (may_be_in_name(byte)) continue;
     if (is_quote(byte)) {
+      // No string can follow a digit, so this quote was meant to end the f-string.
+      if (nesting_ > 0 && is_digit(at[-1])) break;
       Stop stop = skip_string(at, StringPrefix::of({word, at}));
       if (!stop.closed) return {at, "f-string: unterminated string"};
       at = stop.at - 1;
@@ -106,7 +119,7 @@ StringScanner::ExpressionEnd StringScanner::skip_expression(const char* start) {
     } else if (byte == '(' || byte == '[' || byte == '{') {
       if (depth == kMostBrackets) return {at, "f-string: too many nested parenthesis"};
       brackets[depth++] = byte;
-    } else if (byte == ')' || byte == ']' || (byte == '}' && depth > 0)) {
+    } else if (byte == ')' || byte == ']' || byte == '}') {
       if (depth == 0) return {at, concat(workspace_, "f-string: unmatched '", byte, "'")};
       if (char opening = brackets[--depth]; byte != closing_bracket(opening)) {
         return {at, concat(workspace_, "f-string: closing parenthesis '", byte,
@@ -114,8 +127,6 @@ StringScanner::ExpressionEnd StringScanner::skip_expression(const char* start) {
       }
     } else if (at[1] == '=' && std::string_view("=!<>").contains(byte)) {
       ++at;
-    } else if (depth == 0 && std::string_view("=!:}").contains(byte)) {
-      return {at};
     }
     word = at + 1;
   }

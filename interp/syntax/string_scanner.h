@@ -39,6 +39,7 @@ class StringScanner {
   struct ExpressionEnd {
     const char* at;
     std::string_view error = {};
+    bool is_empty = false;
   };
 
   // Nothing at or past `end` is taken, but the text goes on to a NUL.
