@@ -59,6 +59,19 @@ class Validator {
     const NodeInfo& info = info_of(node.node_kind);
     if (has_position(info.type)) check_range(node.range);
     if (info.type == FieldType::Expr) check_context(node, info, context);
+    // Of several faults, CPython reports those in parameters and in `for` clauses first.
+    if (!node.is<Arguments>()) check_rules(node);
+    const size_t count = info.fields.size();
+    const bool backwards = count != 0 && info.fields.back().type == FieldType::Comprehension;
+    for (size_t i = 0; i < count; ++i) {
+      const FieldInfo& field = info.fields[backwards ? count - 1 - i : i];
+      if (is_node(field.type)) visit_field(node, field, context_of(node, field, context));
+    }
+    if (node.is<Arguments>()) check_rules(node);
+  }
+
+ private:
+  void check_rules(const Node& node) {
     switch (node.node_kind) {
 #define DISPATCH(name, ...) \
   case Kind::name:          \
@@ -67,12 +80,8 @@ class Validator {
       STOCKADE_AST_NODES(DISPATCH, , , , )
 #undef DISPATCH
     }
-    for (const FieldInfo& field : info.fields) {
-      if (is_node(field.type)) visit_field(node, field, context_of(node, field, context));
-    }
   }
 
- private:
   [[noreturn]] void reject(const auto&... parts) {
     throw InvalidTree{InvalidTree::Kind::Value, concat(workspace_, parts...)};
   }
