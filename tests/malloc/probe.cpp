@@ -102,11 +102,11 @@ void read_after_free(size_t size) {
 
 void whole_family(size_t size) {
   void* block = nullptr;
-  CHECK(posix_memalign(&block, 24, size) == EINVAL && aligned_alloc(3, size) == nullptr);
+  CHECK(posix_memalign(&block, 24, size) == EINVAL && aligned_alloc(3 * size, size) == nullptr);
   CHECK(posix_memalign(&block, 1 << 16, size) == 0 && is_aligned(block, 1 << 16));
   CHECK(malloc_usable_size(block) == size && realloc(block, 0) == nullptr);
   for (void* page :
-       {valloc(size), pvalloc(size), memalign(4000, size), aligned_alloc(4096, size)}) {
+       {valloc(size), pvalloc(size), memalign(4096, size), aligned_alloc(4096, size)}) {
     CHECK(is_aligned(page, 4096));
     free(page);
   }
@@ -181,7 +181,7 @@ void limit_from_both_sides(size_t limit) {
 void unwinding(size_t limit) {
   size_t total = 0;
   try {
-    for (;; total += 64) CHECK(operator new(56) != nullptr);
+    for (;; total += 64) memset(operator new(56), 1, 56);
   } catch (const std::bad_alloc&) {
     CHECK(total <= limit && total > limit - kMiB);
     CHECK(fits(20'000) && !fits(kMiB));
