@@ -2,10 +2,7 @@
 #include "interp/syntax/characters.h"
 
 #include <unictype.h>
-#include <uniname.h>
 #include <uninorm.h>
-
-#include <charconv>
 
 #include "interp/syntax/pacer.h"
 #include "interp/syntax/text_buffer.h"
@@ -22,19 +19,6 @@ bool may_follow_lead(uint8_t lead, uint8_t second) {
   uint8_t lowest = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
   uint8_t highest = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
   return second >= lowest && second <= highest;
-}
-
-// These names are computed, and libunistring leaves them out.
-std::optional<char32_t> find_unified_ideograph(std::string_view digits) {
-  uint32_t value = 0;
-  if (digits.size() < 4 || digits.size() > 5 ||
-      digits.find_first_not_of("0123456789ABCDEF") != std::string_view::npos) {
-    return std::nullopt;
-  }
-  std::from_chars(digits.begin(), digits.end(), value, 16);
-  bool is_compatibility = value >= 0xF900 && value <= 0xFAFF;
-  if (is_compatibility || !uc_is_property_unified_ideograph(value)) return std::nullopt;
-  return value;
 }
 
 }  // namespace
@@ -101,17 +85,6 @@ std::string_view normalize_name(Workspace& workspace, std::string_view name) {
   CHECK(result == room.data());
   workspace.poll();
   return {reinterpret_cast<const char*>(result), size};
-}
-
-std::optional<char32_t> find_by_name(std::string_view name) {
-  constexpr std::string_view kIdeograph = "CJK UNIFIED IDEOGRAPH-";
-  if (name.starts_with(kIdeograph)) return find_unified_ideograph(name.substr(kIdeograph.size()));
-  char terminated[UNINAME_MAX] = {};
-  if (name.size() >= sizeof terminated) return std::nullopt;
-  name.copy(terminated, name.size());
-  ucs4_t found = unicode_name_character(terminated);
-  if (found == UNINAME_INVALID) return std::nullopt;
-  return found;
 }
 
 }  // namespace stockade::py::characters

@@ -50,4 +50,5 @@ with Digest("lookup") as digest:
 
 print(ascii(["\u03a3".lower(), "A\u03a3".lower(), "A\u03a3'B".lower(), "A.\u03a3 b".title()]))
 print(ascii("abc\xe9".translate(str.maketrans("a\xe9", "\u20acx", "b") | {99: "long"})))
-print("b\xfccher.example".encode("idna"), unicodedata.ucd_3_2_0.category("\u0221"))
+old = unicodedata.ucd_3_2_0
+print(old.category("\u0221"), ascii(old.normalize("NFKC", "\u1d2c\ufb01u\u0308")))

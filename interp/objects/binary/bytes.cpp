@@ -11,8 +11,16 @@ namespace {
 
 using namespace text_methods;
 
+constinit Bytes empty_bytes{{.shape = &Bytes::klass.root, .kind = Kind::Bytes}};
+
 // What the heap is asked for: too much, if the header cannot count it.
 constexpr size_t room_for(size_t size) { return size <= UINT32_MAX ? size : SIZE_MAX; }
+
+Bytes* blank_instance(Vm& vm, Type& subclass, size_t size) {
+  auto* bytes = make<Bytes>(vm, subclass, room_for(size));
+  bytes->count = static_cast<uint32_t>(size);
+  return bytes;
+}
 
 Result<Bytes*> bytes_new(Vm& vm, Type& cls, Optional<Value> source, Optional<Str*> encoding,
                          Optional<Str*> errors) {
@@ -27,8 +35,7 @@ Result<Bytes*> bytes_new(Vm& vm, Type& cls, Optional<Value> source, Optional<Str
   size_t size = initial.bytes.size() + initial.zeros;
   if (size > INT64_MAX - sizeof(Bytes))
     return raise(vm, exc::OverflowError, "byte string is too large");
-  Bytes* bytes = &cls == &Bytes::klass ? Bytes::blank(vm, size) : make<Bytes>(vm, cls, room_for(size));
-  bytes->count = static_cast<uint32_t>(size);
+  Bytes* bytes = &cls == &Bytes::klass ? Bytes::blank(vm, size) : blank_instance(vm, cls, size);
   copy_bytes(vm, bytes->bytes().data(), initial.bytes.data(), initial.bytes.size());
   return bytes;
 }
@@ -62,6 +69,7 @@ Type Bytes::klass{{
 }};
 
 Bytes* Bytes::blank(Vm& vm, size_t size) {
+  if (size == 0) return &empty_bytes;
   auto* bytes = make<Bytes>(vm, room_for(size), Contents::Data);
   bytes->count = static_cast<uint32_t>(size);
   return bytes;
