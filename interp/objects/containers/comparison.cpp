@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kShortTuple = 16;
 constexpr size_t kShortText = 256;
 
-bool short_strs_equal(Value left, Value right) {
+[[gnu::always_inline]] inline bool short_strs_equal(Value left, Value right) {
   return is_exact<Str>(left) && is_exact<Str>(right) && as<Str>(left)->length() <= kShortText &&
          as<Str>(left)->equals(*as<Str>(right));
 }

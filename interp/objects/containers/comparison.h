@@ -6,6 +6,13 @@
 
 namespace stockade::py {
 
+// The hash of a small int, or of a str that has been hashed. Otherwise -1, the hash of nothing.
+inline int64_t known_hash(Value key) {
+  if (key.is_small()) return small_int_hash(key.as_small());
+  Str* text = try_exact<Str>(key);
+  return text != nullptr && text->cached_hash != 0 ? text->cached_hash : -1;
+}
+
 inline Result<int64_t> hash_key(Vm& vm, Value key) {
   if (Tuple* tuple = try_exact<Tuple>(key)) return tuple_hash(vm, *tuple);
   return hash(vm, key);

@@ -91,6 +91,31 @@ template <class Accept>
   return find_by_comparing(vm, dict, key, hash);
 }
 
+// The entry of this very key, if it is found without hashing, comparing or a second probe. As this
+// calls nothing, the commonest look-ups need no stack frame.
+[[gnu::always_inline]] inline DictEntry* glance(const Dict& dict, Value key) {
+  int64_t hash = known_hash(key);
+  if (hash == -1) return nullptr;
+  if (dict.indices == nullptr) {
+    for (DictEntry& entry : Span(dict.entries, dict.used)) {
+      if (entry.key == key) return &entry;
+    }
+    return nullptr;
+  }
+  uint32_t number = Probe(dict, hash).entry();
+  return number < dict.used && dict.entries[number].key == key ? &dict.entries[number] : nullptr;
+}
+
+[[gnu::noinline]] Result<Value> hash_and_get(Vm& vm, Dict& dict, Value key) {
+  int64_t hash = TRY(hash_key(vm, key));
+  DictEntry* entry = TRY(find_entry(vm, dict, key, hash));
+  return entry != nullptr ? entry->value : Value();
+}
+
+[[gnu::noinline]] Status hash_and_set(Vm& vm, Dict& dict, Value key, Value value) {
+  return dict.set(vm, key, TRY(hash_key(vm, key)), value);
+}
+
 DictEntry* find_named(Vm& vm, const Dict& dict, Str* name) {
   return search(vm, dict, name->hash(vm), [name](const DictEntry& entry) {
     return entry.key == name || (is<Str>(entry.key) && as<Str>(entry.key)->equals(*name));
@@ -206,13 +231,15 @@ Result<DictEntry*> Dict::find(Vm& vm, Value key, int64_t hash) {
 }
 
 Result<Value> Dict::get(Vm& vm, Value key) {
-  int64_t hash = TRY(hash_key(vm, key));
-  DictEntry* entry = TRY(find_entry(vm, *this, key, hash));
-  return entry != nullptr ? entry->value : Value();
+  if (DictEntry* entry = glance(*this, key)) return entry->value;
+  return hash_and_get(vm, *this, key);
 }
 
 Status Dict::set(Vm& vm, Value key, Value value) {
-  return set(vm, key, TRY(hash_key(vm, key)), value);
+  DictEntry* entry = glance(*this, key);
+  if (entry == nullptr) return hash_and_set(vm, *this, key, value);
+  entry->value = value;
+  return {};
 }
 
 Status Dict::set(Vm& vm, Value key, int64_t hash, Value value) {
@@ -297,6 +324,13 @@ void Dict::clear(Vm& vm) { take_table(vm, *this, {}); }
 
 void Dict::assign(Vm& vm, const Dict& other) {
   if (other.count == 0) return clear(vm);
+  if (other.count == other.used && other.count <= kMostUnindexed) {
+    Dict table{};
+    table.entries = allocate_array<DictEntry>(vm, other.count).data();
+    table.count = table.used = table.capacity = other.count;
+    copy_bytes(vm, table.entries, other.entries, other.count * sizeof(DictEntry));
+    return take_table(vm, *this, table);
+  }
   if (other.indices == nullptr || other.count != other.used || other.count < other.capacity / 2)
     return rebuild(vm, *this, other, other.count);
   Dict table = other;

@@ -1,5 +1,7 @@
 // list.sort. Plain numbers are sorted where they lie. Otherwise each key gets a rank, a number that
 // orders it as far as one word can, and keys themselves are compared only where ranks tie.
+#include <bit>
+
 #include "interp/objects/containers/merge_sort.h"
 #include "interp/objects/containers/sequence.h"
 
@@ -22,21 +24,6 @@ KeyType key_type(Value key) {
   return is_exact<Str>(key) && as<Str>(key)->shift() == 0 ? KeyType::Latin1 : KeyType::Other;
 }
 
-// What decides a key's place before anything else does.
-Value leading_part(Value key, bool of_tuple) {
-  if (!of_tuple) return key;
-  return is_exact<Tuple>(key) && as<Tuple>(key)->size() != 0 ? as<Tuple>(key)->at(0) : kNone;
-}
-
-KeyType common_type(Vm& vm, Values keys, bool of_tuple) {
-  KeyType common = key_type(leading_part(keys[0], of_tuple));
-  for (size_t i = 1; i < keys.size() && common != KeyType::Other; ++i) {
-    vm.poll_at(i);
-    if (key_type(leading_part(keys[i], of_tuple)) != common) common = KeyType::Other;
-  }
-  return common;
-}
-
 uint64_t rank_of(Value key, KeyType type) {
   switch (type) {
     case KeyType::Int:
@@ -48,14 +35,64 @@ uint64_t rank_of(Value key, KeyType type) {
     case KeyType::Latin1: {
       std::string_view text = as<Str>(key)->raw();
       uint64_t prefix = 0;
-      for (size_t i = 0; i < sizeof prefix; ++i)
-        prefix = prefix << 8 | (i < text.size() ? static_cast<uint8_t>(text[i]) : 0);
+      if (text.size() >= sizeof prefix) {
+        __builtin_memcpy(&prefix, text.data(), sizeof prefix);
+        return std::byteswap(prefix);
+      }
+      for (size_t i = 0; i < text.size(); ++i)
+        prefix |= uint64_t{static_cast<uint8_t>(text[i])} << (56 - 8 * i);
       return prefix;
     }
     case KeyType::Other:
       break;
   }
   return 0;
+}
+
+// One part of every key: the key itself, or the item at one position of tuples.
+struct Column {
+  static constexpr size_t kWholeKey = SIZE_MAX;
+
+  size_t position;
+  KeyType type;                  // that all its values have
+  uint64_t lowest = UINT64_MAX;  // of their ranks
+  uint64_t highest = 0;
+
+  Column(Vm& vm, Values keys, size_t position) : position(position), type(key_type(of(keys[0]))) {
+    for (size_t i = 0; i < keys.size() && type != KeyType::Other; ++i) {
+      vm.poll_at(i);
+      Value part = of(keys[i]);
+      if (key_type(part) != type) type = KeyType::Other;
+      uint64_t rank = rank_of(part, type);
+      lowest = rank < lowest ? rank : lowest;
+      highest = rank > highest ? rank : highest;
+    }
+  }
+
+  Value of(Value key) const {
+    if (position == kWholeKey) return key;
+    Tuple* tuple = try_exact<Tuple>(key);
+    return tuple != nullptr && position < tuple->size() ? tuple->at(position) : kNone;
+  }
+  // Whether equal ranks mean equal values.
+  bool is_exact() const { return type == KeyType::Int || type == KeyType::Float; }
+};
+
+// Packs as many leading columns as fit into the ranks, each in the bits that its spread needs.
+void add_ranks(Vm& vm, Span<Ranked> order, Values keys, Column column) {
+  constexpr size_t kMostColumns = 4;
+  for (int free_bits = 64; column.type != KeyType::Other;) {
+    int width = std::bit_width(column.highest - column.lowest);
+    int dropped = width > free_bits ? width - free_bits : 0;
+    free_bits -= width - dropped;
+    for (size_t i = 0; width != 0 && i < order.size(); ++i) {
+      vm.poll_at(i);
+      uint64_t rank = rank_of(column.of(keys[order[i].index]), column.type) - column.lowest;
+      order[i].rank |= rank >> dropped << free_bits;
+    }
+    if (!column.is_exact() || free_bits == 0 || column.position >= kMostColumns - 1) return;
+    column = Column(vm, keys, column.position + 1);
+  }
 }
 
 Status sort_numbers(Vm& vm, Span<Value> items, KeyType type) {
@@ -71,12 +108,11 @@ Status sort_numbers(Vm& vm, Span<Value> items, KeyType type) {
 
 // A stable descending sort is an ascending one of the reversed items, reversed.
 Status sort_by_keys(Vm& vm, Span<Value> items, Values keys, bool reverse) {
-  bool of_tuple = is_exact<Tuple>(keys[0]);
-  KeyType type = common_type(vm, keys, of_tuple);
-  bool ranks_decide = !of_tuple && (type == KeyType::Int || type == KeyType::Float);
+  Column leading(vm, keys, is_exact<Tuple>(keys[0]) ? 0 : Column::kWholeKey);
+  bool ranks_decide = leading.position == Column::kWholeKey && leading.is_exact();
   if (ranks_decide && keys.data() == items.data()) {
     if (reverse) reverse_items(items);
-    TRY(sort_numbers(vm, items, type));
+    TRY(sort_numbers(vm, items, leading.type));
     if (reverse) reverse_items(items);
     return {};
   }
@@ -85,8 +121,9 @@ Status sort_by_keys(Vm& vm, Span<Value> items, Values keys, bool reverse) {
   auto place = [&](size_t i) -> Ranked& { return order[reverse ? order.size() - 1 - i : i]; };
   for (size_t i = 0; i < order.size(); ++i) {
     vm.poll_at(i);
-    place(i) = {rank_of(leading_part(keys[i], of_tuple), type), i};
+    place(i).index = i;
   }
+  add_ranks(vm, order, keys, leading);
   if (ranks_decide) {
     TRY(merge_sort(vm, order, [](Ranked a, Ranked b) -> Result<bool> { return a.rank < b.rank; }));
   } else {

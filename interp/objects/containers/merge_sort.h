@@ -83,7 +83,7 @@ class MergeSort {
   }
 
   template <int kStep>
-  Result<bool> before(Item left, Item right) {
+  [[gnu::always_inline]] Result<bool> before(Item left, Item right) {
     return kStep > 0 ? less_(left, right) : less_(right, left);
   }
 

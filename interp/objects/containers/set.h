@@ -30,7 +30,14 @@ struct Set : Object {
   Status update(Vm& vm, Value iterable);
 
   // The same, for callers that know the hash. next_entry() gives an empty key at the end.
-  SetEntry next_entry(size_t& position) const;
+  SetEntry next_entry(size_t& position) const {
+    for (size_t at = position; count != 0 && at <= mask; ++at) {
+      if (!table[at].key) continue;
+      position = at + 1;
+      return table[at];
+    }
+    return {};
+  }
   Result<bool> contains(Vm& vm, SetEntry wanted);
   Status add(Vm& vm, SetEntry entry);
   Result<bool> discard(Vm& vm, SetEntry wanted);

@@ -108,6 +108,31 @@ void regrow(Vm& vm, Set& set) {
   }
 }
 
+[[gnu::noinline]] Result<bool> search_for(Vm& vm, Set& set, SetEntry wanted) {
+  SetEntry* found = TRY(find<false>(vm, set, wanted));
+  return found != nullptr && found->key;
+}
+
+[[gnu::noinline]] Status search_and_add(Vm& vm, Set& set, SetEntry entry) {
+  SetEntry* place = TRY(find<true>(vm, set, entry));
+  if (place == nullptr) {
+    set.table = allocate_array<SetEntry>(vm, kLeastMask + 1).data();
+    set.mask = kLeastMask;
+    place = &set.table[static_cast<size_t>(entry.hash) & kLeastMask];
+  }
+  if (place->key) return {};
+  if (is_unused(*place)) {
+    if (is_crowded(set.filled + 1, set.mask)) {
+      add_and_grow(vm, set, *place, entry);
+      return {};
+    }
+    ++set.filled;
+  }
+  *place = entry;
+  ++set.count;
+  return {};
+}
+
 // The mask that `set` should have before it is given `more` keys.
 size_t mask_with_room(const Set& set, size_t more) {
   if (!is_crowded(set.filled + more, set.mask)) return set.mask | kLeastMask;
@@ -133,37 +158,24 @@ Status merge(Vm& vm, Set& set, Set& other) {
 
 }  // namespace
 
-SetEntry Set::next_entry(size_t& position) const {
-  while (count != 0 && position <= mask) {
-    const SetEntry& entry = table[position++];
-    if (entry.key) return entry;
-  }
-  return {};
-}
-
 Value Set::next(size_t& position) const { return next_entry(position).key; }
 
+// Most searches end at the first entry, so these two look there before they call anything.
 Result<bool> Set::contains(Vm& vm, SetEntry wanted) {
-  SetEntry* found = TRY(find<false>(vm, *this, wanted));
-  return found != nullptr && found->key;
+  if (count == 0) return false;
+  const SetEntry& home = table[static_cast<size_t>(wanted.hash) & mask];
+  if (home.key == wanted.key) return true;
+  if (is_unused(home)) return false;
+  return search_for(vm, *this, wanted);
 }
 
 Status Set::add(Vm& vm, SetEntry entry) {
-  SetEntry* place = TRY(find<true>(vm, *this, entry));
-  if (place == nullptr) {
-    table = allocate_array<SetEntry>(vm, kLeastMask + 1).data();
-    mask = kLeastMask;
-    place = &table[static_cast<size_t>(entry.hash) & mask];
-  }
-  if (place->key) return {};
-  if (is_unused(*place)) {
-    if (is_crowded(filled + 1, mask)) {
-      add_and_grow(vm, *this, *place, entry);
-      return {};
-    }
-    ++filled;
-  }
-  *place = entry;
+  if (table == nullptr) return search_and_add(vm, *this, entry);
+  SetEntry& home = table[static_cast<size_t>(entry.hash) & mask];
+  if (home.key == entry.key) return {};
+  if (!is_unused(home) || is_crowded(filled + 1, mask)) return search_and_add(vm, *this, entry);
+  home = entry;
+  ++filled;
   ++count;
   return {};
 }

@@ -151,13 +151,9 @@ Result<int64_t> tuple_hash(Vm& vm, Tuple& tuple) {
   if (tuple.size() > kLongestWithoutPolls) return hash_any_items(vm, tuple.items());
   TupleHasher hasher;
   for (Value item : tuple.items()) {
-    if (item.is_small()) {
-      hasher.add(small_int_hash(item.as_small()));
-    } else if (is_exact<Str>(item) && as<Str>(item)->cached_hash != 0) {
-      hasher.add(as<Str>(item)->cached_hash);
-    } else {
-      return hash_any_items(vm, tuple.items());
-    }
+    int64_t hash = known_hash(item);
+    if (hash == -1) return hash_any_items(vm, tuple.items());
+    hasher.add(hash);
   }
   return hasher.finish(tuple.size());
 }
