@@ -16,6 +16,7 @@ namespace stockade::py {
 namespace {
 
 constexpr size_t kMostUnindexed = 8;
+constexpr size_t kLarge = 1 << 16;
 constexpr size_t kMostEntries = size_t{1} << 31;
 constexpr uint32_t kUnusedSlot = 0;
 constexpr uint32_t kRemovedSlot = UINT32_MAX;
@@ -91,31 +92,6 @@ template <class Accept>
   return find_by_comparing(vm, dict, key, hash);
 }
 
-// The entry of this very key, if it is found without hashing, comparing or a second probe. As this
-// calls nothing, the commonest look-ups need no stack frame.
-[[gnu::always_inline]] inline DictEntry* glance(const Dict& dict, Value key) {
-  int64_t hash = known_hash(key);
-  if (hash == -1) return nullptr;
-  if (dict.indices == nullptr) {
-    for (DictEntry& entry : Span(dict.entries, dict.used)) {
-      if (entry.key == key) return &entry;
-    }
-    return nullptr;
-  }
-  uint32_t number = Probe(dict, hash).entry();
-  return number < dict.used && dict.entries[number].key == key ? &dict.entries[number] : nullptr;
-}
-
-[[gnu::noinline]] Result<Value> hash_and_get(Vm& vm, Dict& dict, Value key) {
-  int64_t hash = TRY(hash_key(vm, key));
-  DictEntry* entry = TRY(find_entry(vm, dict, key, hash));
-  return entry != nullptr ? entry->value : Value();
-}
-
-[[gnu::noinline]] Status hash_and_set(Vm& vm, Dict& dict, Value key, Value value) {
-  return dict.set(vm, key, TRY(hash_key(vm, key)), value);
-}
-
 DictEntry* find_named(Vm& vm, const Dict& dict, Str* name) {
   return search(vm, dict, name->hash(vm), [name](const DictEntry& entry) {
     return entry.key == name || (is<Str>(entry.key) && as<Str>(entry.key)->equals(*name));
@@ -162,6 +138,12 @@ void take_table(Vm& vm, Dict& dict, Dict table) {
   keys_changed(vm, dict);
 }
 
+// A sparse index saves probes. Small dicts are too many to afford one, and large ones too big.
+size_t slots_for(size_t capacity) {
+  bool sparse = capacity >= 64 && capacity < kLarge;
+  return std::bit_ceil(sparse ? capacity * 3 : capacity + capacity * 2 / 3);
+}
+
 // Gives `dict` a new table with the entries of `source`, after a gap. Unwinding changes nothing.
 void rebuild(Vm& vm, Dict& dict, const Dict& source, size_t capacity, size_t gap = 0) {
   if (capacity > kMostEntries) throw OutOfMemory{};
@@ -170,7 +152,7 @@ void rebuild(Vm& vm, Dict& dict, const Dict& source, size_t capacity, size_t gap
   table.capacity = static_cast<uint32_t>(capacity);
   table.first = table.used = static_cast<uint32_t>(gap);
   if (capacity > kMostUnindexed) {
-    size_t slots = std::bit_ceil(capacity + capacity * 2 / 3);
+    size_t slots = slots_for(capacity);
     table.indices = allocate_array<uint32_t>(vm, slots).data();
     table.index_mask = static_cast<uint32_t>(slots - 1);
   }
@@ -183,7 +165,6 @@ void rebuild(Vm& vm, Dict& dict, const Dict& source, size_t capacity, size_t gap
 }
 
 [[gnu::noinline]] void grow(Vm& vm, Dict& dict) {
-  constexpr size_t kLarge = 1 << 16;
   size_t size = dict.size();
   if (size < kMostUnindexed - 1) return rebuild(vm, dict, dict, size < 3 ? 4 : kMostUnindexed);
   try {
@@ -231,15 +212,13 @@ Result<DictEntry*> Dict::find(Vm& vm, Value key, int64_t hash) {
 }
 
 Result<Value> Dict::get(Vm& vm, Value key) {
-  if (DictEntry* entry = glance(*this, key)) return entry->value;
-  return hash_and_get(vm, *this, key);
+  int64_t hash = TRY(hash_key(vm, key));
+  DictEntry* entry = TRY(find_entry(vm, *this, key, hash));
+  return entry != nullptr ? entry->value : Value();
 }
 
 Status Dict::set(Vm& vm, Value key, Value value) {
-  DictEntry* entry = glance(*this, key);
-  if (entry == nullptr) return hash_and_set(vm, *this, key, value);
-  entry->value = value;
-  return {};
+  return set(vm, key, TRY(hash_key(vm, key)), value);
 }
 
 Status Dict::set(Vm& vm, Value key, int64_t hash, Value value) {
