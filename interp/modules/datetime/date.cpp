@@ -79,8 +79,6 @@ Result<Value> date_subtract(Vm& vm, Date& self, Value other) {
       vm, (self.date.day_number() - as<Date>(other)->date.day_number()) * kMicrosPerDay);
 }
 
-int64_t sort_key(const CivilDate& date) { return date.year << 16 | date.month << 8 | date.day; }
-
 template <CompareOp kOp>
 Value date_compare(Vm&, Date& self, Value other) {
   if (!is<Date>(other)) return kNotImplemented;

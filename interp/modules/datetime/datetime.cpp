@@ -181,7 +181,12 @@ Result<Value> compare_datetimes(Vm& vm, CompareOp op, DateTime& self, Value othe
 
 template <CompareOp kOp>
 Result<Value> datetime_compare(Vm& vm, DateTime& self, Value other) {
-  return compare_datetimes(vm, kOp, self, other);
+  auto* right = try_exact<DateTime>(other);
+  if (right == nullptr || right->time.zone != self.time.zone)
+    return compare_datetimes(vm, kOp, self, other);
+  int64_t by_date = sort_key(self.date) - sort_key(right->date);
+  return Value::boolean(by_date != 0 ? holds<int64_t>(kOp, by_date, 0)
+                                     : holds(kOp, self.time.micros(), right->time.micros()));
 }
 
 Result<int64_t> datetime_hash(Vm& vm, DateTime& self) {

@@ -27,6 +27,10 @@ struct TimeOfDay {
 
 inline constexpr TimeOfDay kLastTimeOfDay{23, 59, 59, 999999};
 
+inline int64_t sort_key(const CivilDate& date) {
+  return date.year << 16 | date.month << 8 | date.day;
+}
+
 struct Date : Object {
   static Type klass;
 

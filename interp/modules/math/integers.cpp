@@ -10,6 +10,9 @@
 namespace stockade::py {
 namespace {
 
+// So many factors are multiplied in turn, and their product needs no check for room.
+constexpr int64_t kLongestRun = 16;
+
 double binary_log(Value positive) {
   int64_t exponent = 0;
   double fraction = int_frexp(positive, exponent);
@@ -18,7 +21,6 @@ double binary_log(Value positive) {
 
 // n * (n - 1) * ..., with `count` factors. Halving keeps the operands of each product balanced.
 Value falling_product(Vm& vm, Value n, int64_t count) {
-  constexpr int64_t kLongestRun = 16;
   vm.poll();
   if (count > kLongestRun) {
     int64_t half = count / 2;
@@ -26,15 +28,20 @@ Value falling_product(Vm& vm, Value n, int64_t count) {
     return int_multiply(vm, upper,
                         falling_product(vm, int_subtract(vm, n, Value::small(half)), count - half));
   }
-  Value product = kOne;
-  for (int64_t i = 0; i < count; ++i)
-    product = int_multiply(vm, product, int_subtract(vm, n, Value::small(i)));
+  int64_t word = 1;
+  int64_t used = 0;
+  for (int64_t next = 0; n.is_small() && used < count; ++used, word = next) {
+    if (__builtin_mul_overflow(word, n.as_small() - used, &next)) break;
+  }
+  Value product = make_int(vm, word);
+  for (; used < count; ++used)
+    product = int_multiply(vm, product, int_subtract(vm, n, Value::small(used)));
   return product;
 }
 
 // For 0 <= k <= n. The geometric mean of the factors is at least n / e.
 Value permutations(Vm& vm, Value n, int64_t k) {
-  if (k > 1)
+  if (k > kLongestRun)
     require_room_for_bits(vm, static_cast<double>(k) * (binary_log(n) - std::numbers::log2e));
   return falling_product(vm, n, k);
 }
@@ -84,7 +91,7 @@ Result<Value> comb(Vm& vm, ExactInt n, ExactInt k) {
   if (int_sign(others) < 0) return kZero;
   Value fewer = int_compare(others, k) < 0 ? others : k.value;
   int64_t count = TRY(factor_count(vm, fewer, "min(n - k, k) must"));
-  if (count > 1)
+  if (count > kLongestRun)
     require_room_for_bits(vm, static_cast<double>(count) * (binary_log(n) - binary_log(fewer)));
   return combinations(vm, n, count);
 }

@@ -1,0 +1,4 @@
+# expect: memory
+import struct
+
+print(len(struct.pack("9000000000x")))
