@@ -32,13 +32,16 @@ void reserve(Vm& vm, ByteArray& self, size_t size) {
   self.block = nullptr;
 }
 
+void move_to_smaller_block(Vm& vm, ByteArray& self, ByteView kept) {
+  Vector<uint8_t> smaller;
+  smaller.append(vm, kept);
+  self.bytes = smaller;
+  self.block = nullptr;
+}
+
 void shrink(Vm& vm, ByteArray& self, size_t size) {
-  if (self.bytes.capacity() - size > kTolerableSlack && size < self.bytes.capacity() / 4) {
-    Vector<uint8_t> smaller;
-    smaller.append(vm, self.bytes.view().first(size));
-    self.bytes = smaller;
-    self.block = nullptr;
-  }
+  if (self.bytes.capacity() - size > kTolerableSlack && size < self.bytes.capacity() / 4)
+    return move_to_smaller_block(vm, self, self.bytes.view().first(size));
   // In steps, as the bytes that go are cleared.
   while (self.bytes.size() > size) {
     self.bytes.truncate(self.bytes.size() - std::min(self.bytes.size() - size, kPollWindow));
@@ -46,15 +49,14 @@ void shrink(Vm& vm, ByteArray& self, size_t size) {
   }
 }
 
-void drop_front(ByteArray& self, size_t count) {
-  if (count == self.bytes.size()) {
-    self.bytes.reset();
-    self.block = nullptr;
-    return;
-  }
-  if (self.block == nullptr) self.block = self.bytes.data();
+void drop_front(Vm& vm, ByteArray& self, size_t count) {
+  ByteView kept = self.bytes.view().from(count);
+  if (kept.empty() || (count > kTolerableSlack && kept.size() < count / 3))
+    return move_to_smaller_block(vm, self, kept);
+  // Only this misaligns the start, so if it is misaligned already, `block` is up to date.
+  if (reinterpret_cast<uintptr_t>(self.bytes.data()) % 4 == 0) self.block = self.bytes.data();
   Span<uint8_t> room(self.bytes.data(), self.bytes.capacity());
-  self.bytes.adopt(room.from(count), self.bytes.size() - count);
+  self.bytes.adopt(room.from(count), kept.size());
 }
 
 bool overlaps(ByteView first, ByteView second) {
@@ -71,7 +73,7 @@ Status splice(Vm& vm, ByteArray& self, size_t start, size_t count, ByteView adde
     TRY(self.resize(vm, size));
     move_bytes(vm, self.bytes.view(), start + added.size(), start + count, tail);
   } else if (added.size() < count && start == 0) {
-    drop_front(self, count - added.size());
+    drop_front(vm, self, count - added.size());
   } else if (added.size() < count) {
     move_bytes(vm, self.bytes.view(), start + added.size(), start + count, tail);
     shrink(vm, self, size);
@@ -106,8 +108,9 @@ Status assign_slice(Vm& vm, ByteArray& self, SliceBounds bounds, Value value) {
   if (range.step == 1) return splice(vm, self, range.start, range.count, added);
   if (added.empty()) return delete_slice(vm, self, range);
   if (added.size() != range.count) {
-    return raise(vm, exc::ValueError, "attempt to assign bytes of size {} to extended slice of size {}",
-                 added.size(), range.count);
+    return raise(vm, exc::ValueError,
+                 "attempt to assign bytes of size {} to extended slice of size {}", added.size(),
+                 range.count);
   }
   if (overlaps(self.bytes.view(), added)) added = Bytes::of(vm, added)->bytes();
   for (size_t i = 0; i < range.count; vm.poll_at(i++))
@@ -116,7 +119,8 @@ Status assign_slice(Vm& vm, ByteArray& self, SliceBounds bounds, Value value) {
 }
 
 Status array_set_item(Vm& vm, ByteArray& self, Value key, Value value) {
-  if (auto* slice = try_as<Slice>(key)) return assign_slice(vm, self, TRY(slice->bounds(vm)), value);
+  if (auto* slice = try_as<Slice>(key))
+    return assign_slice(vm, self, TRY(slice->bounds(vm)), value);
   if (!key.is_small() && !has_index(key)) return raise_bad_key<ByteArray>(vm, key);
   int64_t index = TRY(to_index(vm, key, &exc::IndexError));
   uint8_t byte = TRY(to_byte(vm, value));
@@ -131,7 +135,8 @@ Status array_delete_item(Vm& vm, ByteArray& self, Value key) {
     return delete_slice(vm, self, bounds.over(self.bytes.size()));
   }
   if (!has_index(key)) return raise_bad_key<ByteArray>(vm, key);
-  return splice(vm, self, TRY(position_in(vm, self, TRY(to_index(vm, key, &exc::IndexError)))), 1, {});
+  return splice(vm, self, TRY(position_in(vm, self, TRY(to_index(vm, key, &exc::IndexError)))), 1,
+                {});
 }
 
 Status append_bytes(Vm& vm, ByteArray& self, ByteView added) {
@@ -180,7 +185,8 @@ Result<Value> array_repeat_in_place(Vm& vm, ByteArray& self, Value count) {
 Status array_insert(Vm& vm, ByteArray& self, int64_t index, Value item) {
   uint8_t byte = TRY(to_byte(vm, item));
   auto size = static_cast<int64_t>(self.bytes.size());
-  return splice(vm, self, std::clamp<int64_t>(index < 0 ? index + size : index, 0, size), 0, {byte});
+  return splice(vm, self, std::clamp<int64_t>(index < 0 ? index + size : index, 0, size), 0,
+                {byte});
 }
 
 Result<uint8_t> array_pop(Vm& vm, ByteArray& self, Optional<int64_t> given) {
@@ -213,6 +219,13 @@ ByteArray* array_new(Vm& vm, Type& cls, Args) { return make<ByteArray>(vm, cls);
 Status array_init(Vm& vm, ByteArray& self, Optional<Value> source, Optional<Str*> encoding,
                   Optional<Str*> errors) {
   TRY(array_clear(vm, self));
+  if (source.given && !encoding.given && !errors.given && source.value.is_object() &&
+      source.value.as_object()->kind == Kind::Generator) {
+    // Its code can watch the array grow.
+    Iteration items = TRY(iterate(vm, source.value));
+    while (Value item = TRY(items.next(vm))) TRY(array_append(vm, self, item));
+    return {};
+  }
   InitialBytes initial =
       TRY(initial_bytes(vm, ByteArray::klass, source.value, encoding.value, errors.value));
   if (initial.zeros != 0) return self.resize(vm, initial.zeros);

@@ -61,7 +61,7 @@ Value str_iter(Vm& vm, Str& self) {
   return self.is_ascii() ? Iterator<Str, true>::over(vm, self) : Iterator<Str>::over(vm, self);
 }
 
-Tuple* str_new_arguments(Vm& vm, Str& self) { return Tuple::of(vm, {self.exact(vm)}); }
+Tuple* str_new_arguments(Vm& vm, Str& self) { return Tuple::of(vm, {make_str(vm, self)}); }
 
 size_t str_size(Vm&, Str& self) { return sizeof(Str) + self.raw().size(); }
 

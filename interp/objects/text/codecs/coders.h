@@ -31,7 +31,13 @@ class ErrorHandler {
 class Decoder {
  public:
   Decoder(Vm& vm, const char* encoding, ByteView input, Str* errors, bool final)
-      : vm(vm), input(input), final(final), out(vm), encoding_(encoding), handler_(errors) {}
+      : vm(vm),
+        input(input),
+        final(final),
+        out(vm),
+        given_size_(input.size()),
+        encoding_(encoding),
+        handler_(errors) {}
 
   ByteView rest() const { return input.from(at); }
   // Moves the next `count` bytes to the output as they are.
@@ -41,7 +47,7 @@ class Decoder {
   }
   // Reports the `count` bytes from `at`. The handler may add text, and change `input` and `at`.
   Status fail(size_t count, const char* reason);
-  Decoded finish() { return {out.finish(), at}; }
+  Decoded finish() { return {out.finish(), final ? given_size_ : at}; }
 
   Vm& vm;
   ByteView input;
@@ -52,6 +58,7 @@ class Decoder {
  private:
   bool recover_natively(size_t count);
 
+  size_t given_size_;
   const char* encoding_;
   ErrorHandler handler_;
 };

@@ -57,7 +57,8 @@ Result<int64_t> find(Vm& vm, T& self, Value sought, Optional<Value> start, Optio
 }
 
 template <class T, From kFrom>
-Result<int64_t> index_of(Vm& vm, T& self, Value sought, Optional<Value> start, Optional<Value> end) {
+Result<int64_t> index_of(Vm& vm, T& self, Value sought, Optional<Value> start,
+                         Optional<Value> end) {
   int64_t at = TRY(find<T, kFrom>(vm, self, sought, start, end));
   if (at >= 0) return at;
   return raise(vm, exc::ValueError, kIsStr<T> ? "substring not found" : "subsection not found");
@@ -77,8 +78,8 @@ Result<bool> holds_text(Vm& vm, T& self, Value sought) {
     return raise(vm, exc::TypeError, "'in <string>' requires string as left operand, not {}",
                  type_of(sought));
   }
-  Chars needle = TRY(kIsStr<T> || !has_index(sought) ? operand<T>(vm, sought)
-                                                     : needle_of<T>(vm, sought));
+  Chars needle =
+      TRY(kIsStr<T> || !has_index(sought) ? operand<T>(vm, sought) : needle_of<T>(vm, sought));
   return find_first(vm, chars_of(self), needle) != kNotFound;
 }
 
@@ -138,14 +139,14 @@ Result<Tuple*> partition(Vm& vm, T& self, Value argument) {
 
 template <class T>
 inline constexpr Member kFinding[] = {
-    method<find<T, From::Left>>("find"),
-    method<find<T, From::Right>>("rfind"),
-    method<index_of<T, From::Left>>("index"),
-    method<index_of<T, From::Right>>("rindex"),
-    method<count<T>>("count"),
+    method<find<T, From::Left>>("find", "sub, start, end, /"),
+    method<find<T, From::Right>>("rfind", "sub, start, end, /"),
+    method<index_of<T, From::Left>>("index", "sub, start, end, /"),
+    method<index_of<T, From::Right>>("rindex", "sub, start, end, /"),
+    method<count<T>>("count", "sub, start, end, /"),
     method<holds_text<T>>("__contains__"),
-    method<affixed<T, From::Left>>("startswith"),
-    method<affixed<T, From::Right>>("endswith"),
+    method<affixed<T, From::Left>>("startswith", "prefix, start, end, /"),
+    method<affixed<T, From::Right>>("endswith", "suffix, start, end, /"),
     method<remove_affix<T, From::Left>>("removeprefix"),
     method<remove_affix<T, From::Right>>("removesuffix"),
     method<partition<T, From::Left>>("partition"),
