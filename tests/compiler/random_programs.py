@@ -1,10 +1,13 @@
-"""Writes a program of random functions that log every effect. Any Python must print the same.
+"""Writes a program of random functions that log every effect and where each exception arose, and
+checks that another Python prints what this one, which must be CPython 3.11, does.
 
-Usage: random_programs.py SEED COUNT
+Usage: random_programs.py SEED COUNT COMMAND...
 """
 
 import random
+import subprocess
 import sys
+import tempfile
 
 PRELUDE = """
 log = []
@@ -162,5 +165,21 @@ def program(seed, count):
     return PRELUDE + "".join(writer.function(f"f{index}") for index in range(count))
 
 
+def output_of(*command):
+    finished = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert finished.returncode == 0, finished.stderr[-2000:]
+    return finished.stdout.splitlines()
+
+
+def main(seed, count, *command):
+    with tempfile.NamedTemporaryFile("w", suffix=".py") as file:
+        file.write(program(int(seed), int(count)))
+        file.flush()
+        expected = output_of(sys.executable, file.name)
+        assert len(expected) == int(count)
+        for wanted, got in zip(expected, output_of(*command, file.name), strict=True):
+            assert got == wanted, f"\nwanted {wanted}\ngot    {got}"
+
+
 if __name__ == "__main__":
-    print(program(int(sys.argv[1]), int(sys.argv[2])))
+    main(*sys.argv[1:])
