@@ -97,7 +97,7 @@ Result<FormatSpec> parse_format_spec(Vm& vm, Value value, const Str& text, char3
   spec.width = TRY(reader.number(vm));
   if (char32_t c = reader.peek(); c == ',' || c == '_') {
     spec.grouping = static_cast<char>(reader.take());
-    if (reader.peek() == (c == ',' ? '_' : ','))
+    if (reader.peek() == (c == ',' ? U'_' : U','))
       return raise(vm, exc::ValueError, "Cannot specify both ',' and '_'.");
   }
   if (reader.accept('.')) {
