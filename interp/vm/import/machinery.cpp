@@ -152,8 +152,15 @@ Result<Value> lazy_sys_attribute(Vm& vm, Str& name) {
 }
 
 Result<ImportHooks> import_hooks(Vm& vm) {
-  Tuple* standard = vm.state<Machinery>().standard_finders;
-  if (standard == nullptr) return ImportHooks::Unseen;
+  const auto& machinery = vm.state<Machinery>();
+  Tuple* standard = machinery.standard_finders;
+  if (standard == nullptr) {
+    // A program can assign sys.meta_path without ever reading it.
+    auto* sys = try_as<Module>(vm.jail->modules->get_name(vm, "sys"_s).value_or(kNone));
+    bool assigned =
+        machinery.bootstrap == nullptr && sys != nullptr && sys->dict->get_name(vm, "meta_path"_s);
+    return assigned ? ImportHooks::Changed : ImportHooks::Unseen;
+  }
   auto* finders = try_exact<List>(TRY(sys_attribute(vm, "meta_path"_s)).value_or(kNone));
   if (finders == nullptr || finders->size() < standard->size()) return ImportHooks::Changed;
   for (size_t index = 0; index < standard->size(); ++index) {
