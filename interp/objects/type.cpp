@@ -15,7 +15,8 @@ struct HeapTypes {
   WeakVector<Type*> all;
 };
 
-const CollectionHook kForgetDeadTypes(CollectionHook::Stage::AfterFinalizers, [](Vm& vm, Marker& marker) {
+const CollectionHook kForgetDeadTypes(CollectionHook::Stage::AfterFinalizers, [](Vm& vm,
+                                                                                 Marker& marker) {
   auto* types = vm.existing_state<HeapTypes>();
   if (types == nullptr) return;
   auto is_dead = [&](Type* type) { return !marker.is_marked(type); };
@@ -24,7 +25,7 @@ const CollectionHook kForgetDeadTypes(CollectionHook::Stage::AfterFinalizers, []
 });
 
 bool lists_as_base(const Type& type, const Type& base) {
-  if (type.bases == nullptr) return false;
+  if (type.mro == nullptr) return false;  // its layout may yet change
   for (Value listed : type.bases->items()) {
     if (listed == Value(base)) return true;
   }
@@ -120,7 +121,8 @@ void Type::set(Vm& vm, Str* name, Value value) {
   CHECK(owner != 0 || vm.jail_id == 0);
   name = intern(vm, name);
   Value* entry = attributes->find_name(vm, name);
-  if (entry != nullptr && is_inert(*entry) && is_inert(value) && special_index(name) == kSpecialCount) {
+  if (entry != nullptr && is_inert(*entry) && is_inert(value) &&
+      special_index(name) == kSpecialCount) {
     *entry = value;  // as in `Counter.total += 1`: caches read through to it
     return;
   }
@@ -139,6 +141,9 @@ bool Type::remove(Vm& vm, Str* name) {
 void Type::changed(Vm& vm) { propagate(vm, *this, 0, kSpecialCount); }
 
 Type* make_heap_type(Vm& vm, Type& metatype, Type& base) {
+  // Nothing may fail once the metaclass's __del__ can see the class.
+  WeakVector<Type*>& all = vm.state<HeapTypes>().all;
+  all.reserve(vm, all.size() + 1);
   auto* type = make<Type>(vm, metatype);
   type->root = {.type = type, .id = next_shape_id(vm)};
   type->dict_shape = {.type = type, .id = next_shape_id(vm)};
@@ -151,7 +156,7 @@ Type* make_heap_type(Vm& vm, Type& metatype, Type& base) {
   type->base = &base;
   type->buffer = base.buffer;
   type->name = type->qualified_name = ""_s;
-  vm.state<HeapTypes>().all.push(vm, type);
+  all.push(vm, type);
   return type;
 }
 
@@ -165,7 +170,8 @@ void remove_subclass(Type& base, Type& subclass) {
 
 List* subclasses_of(Vm& vm, Type& type) {
   auto* found = make<List>(vm);
-  const WeakVector<Type*>& candidates = type.is_shared() ? vm.state<HeapTypes>().all : type.subclasses;
+  const WeakVector<Type*>& candidates =
+      type.is_shared() ? vm.state<HeapTypes>().all : type.subclasses;
   // A collection would change the candidates, so there must be none while they are read.
   found->items.reserve(vm, candidates.size() + native_types().size());
   for (const NativeTypeEntry& entry : native_types()) {
@@ -191,7 +197,8 @@ Object* make_object(Vm& vm, Type& type, size_t extra) {
   } else {
     size_t fixed = type.instance_size;
     if (type.dict_offset == Type::kDictInLastWord) fixed += 2 * sizeof(Dict*) - 1;
-    object = static_cast<Object*>(vm.heap.allocate(saturating_add(fixed, extra), Contents::Pointers));
+    object =
+        static_cast<Object*>(vm.heap.allocate(saturating_add(fixed, extra), Contents::Pointers));
     object->shape = &type.root;
     object->kind = type.instance_kind;
     object->owner = vm.jail_id;

@@ -85,3 +85,11 @@ class Liar(type):
 
 
 attempt(lambda: Liar("X", (), {}))
+
+
+def slot_names():
+    print("seen too early:", any(c.__name__ == "Early" for c in object.__subclasses__()))
+    yield "a"
+
+
+type("Early", (), {"__slots__": slot_names()})

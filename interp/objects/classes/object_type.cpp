@@ -23,7 +23,7 @@ Raised raise_abstract(Vm& vm, Type& type) {
 }
 
 Result<Value> object_new(Vm& vm, Type& type, Args args) {
-  if (type.instance_kind != Kind::Instance)
+  if (type.instance_kind != Kind::Instance || type.mro == nullptr)
     return raise(vm, exc::TypeError, "cannot create '{}' instances", type);
   if (!args.all().empty()) {
     if (overrides(type, Special::New)) {
@@ -51,7 +51,8 @@ Str* object_repr(Vm& vm, Value self) {
 }
 
 Result<Value> object_str(Vm& vm, Value self) {
-  return call_unbound(vm, type_of(self).special(Special::Repr), {self});
+  Value method = type_of(self).special(Special::Repr);  // a custom MRO may leave `object` out
+  return method ? call_unbound(vm, method, {self}) : object_repr(vm, self);
 }
 
 Result<Str*> object_format(Vm& vm, Value self, Str& spec) {
@@ -63,8 +64,9 @@ Result<Str*> object_format(Vm& vm, Value self, Str& spec) {
 template <CompareOp kOp>
 Result<Value> object_compare(Vm& vm, Value self, Value other) {
   if (kOp == CompareOp::Eq && self == other) return kTrue;
-  if (kOp != CompareOp::Ne) return kNotImplemented;
-  Value equal = TRY(call_unbound(vm, type_of(self).special(Special::Eq), {self, other}));
+  Value method = type_of(self).special(Special::Eq);
+  if (kOp != CompareOp::Ne || !method) return kNotImplemented;
+  Value equal = TRY(call_unbound(vm, method, {self, other}));
   return equal == kNotImplemented ? equal : Value::boolean(!TRY(is_true(vm, equal)));
 }
 
