@@ -13,6 +13,7 @@ struct Machinery {
   Module* bootstrap;  // null until it has run
   Module* external;
   Tuple* standard_finders;  // the start of sys.meta_path; null until all is installed
+  bool has_begun;
 };
 
 // Forwards everything to a ModuleSpec, or to BuiltinImporter, which it makes at first use.
@@ -106,7 +107,9 @@ Status install(Vm& vm, Machinery& machinery) {
 // However loading fails, by an exception or by a limit, the next import starts it afresh.
 class Installation {
  public:
-  explicit Installation(Machinery& machinery) : machinery_(machinery) {}
+  explicit Installation(Machinery& machinery) : machinery_(machinery) {
+    machinery.has_begun = true;
+  }
   Installation(const Installation&) = delete;
   ~Installation() {
     if (machinery_.standard_finders == nullptr) machinery_ = {};
