@@ -110,7 +110,10 @@ COMPOUND = [
     ["try:", "B", "except* KeyError:", " T = E", "except* (ValueError, NameError):", " t(E)"],
     ["@t_name", "class Inner:", " c = t(a)", " t(c + d)"],
 ]
-ASYNC_COMPOUND = [["async for T in Later(E):", "L", "else:", "B"], ["async with Context(flip()):", "B"]]
+ASYNC_COMPOUND = [
+    ["async for T in Later(E):", "L", "else:", "B"],
+    ["async with Context(flip()):", "B"],
+]
 
 
 class Writer:
@@ -124,7 +127,7 @@ class Writer:
         before, after = " " + template, template[1:] + " "
         return "".join(
             letter if left.isalpha() or right.isalpha() else self.hole(letter, depth)
-            for left, letter, right in zip(before, template, after)
+            for left, letter, right in zip(before, template, after, strict=False)
         )
 
     def hole(self, letter, depth):
@@ -146,7 +149,9 @@ class Writer:
                 continue
             for line in self.random.choice(self.compound):
                 if line.strip() in "BL":
-                    yield from self.block(indent + " " * len(line), depth - 1, in_loop or line == "L")
+                    yield from self.block(
+                        indent + " " * len(line), depth - 1, in_loop or line == "L"
+                    )
                 else:
                     yield indent + self.fill(line)
 

@@ -20,31 +20,25 @@ Raised raise_not_found(Vm& vm, Str* text, Str& name) {
   return raise_import_error(vm, exc::ModuleNotFoundError, text, name);
 }
 
-// A module's place in sys.modules while it runs. It is given up after an exception or a limit.
-class Reservation {
- public:
-  Reservation(Vm& vm, Str& name, Module& module) : vm_(vm), name_(&name) {
-    vm.jail->modules->set_name(vm, name_, module);
+// A module is in sys.modules while it runs, and is taken out after an exception or a limit.
+Status run_registered(Vm& vm, Str& name, Module& module, const ArchivedFile& file) {
+  vm.jail->modules->set_name(vm, &name, module);
+  try {
+    if (!run_library_file(vm, file, *module.dict).failed()) return {};
+  } catch (...) {  // not a destructor, since removing a key may poll
+    vm.jail->modules->remove_name(vm, &name);
+    throw;
   }
-  Reservation(const Reservation&) = delete;
-  ~Reservation() {
-    if (name_ != nullptr) vm_.jail->modules->remove_name(vm_, name_);
-  }
-  void keep() { name_ = nullptr; }
-
- private:
-  Vm& vm_;
-  Str* name_;
-};
+  vm.jail->modules->remove_name(vm, &name);
+  return Raised{};
+}
 
 Result<Value> load_from_library(Vm& vm, Str& name, const ArchivedFile& file) {
   Module* module = Module::named(vm, &name);
   Value spec = TRY(describe_module(vm, *module, name, &file));
   TRY(set_initializing(vm, spec, true));
-  Reservation reservation(vm, name, *module);
-  TRY(run_library_file(vm, file, *module->dict));
+  TRY(run_registered(vm, name, *module, file));
   TRY(set_initializing(vm, spec, false));
-  reservation.keep();
   // It may have put another object in its place.
   return vm.jail->modules->get_name(vm, &name).value_or(module);
 }

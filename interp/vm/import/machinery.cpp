@@ -149,7 +149,7 @@ Result<bool> load_if_bootstrap(Vm& vm, Str& name) {
 Result<Value> lazy_sys_attribute(Vm& vm, Str& name) {
   bool is_lazy =
       name.equals("meta_path") || name.equals("path_hooks") || name.equals("path_importer_cache");
-  if (!is_lazy || vm.state<Machinery>().bootstrap != nullptr) return Value();
+  if (!is_lazy || vm.state<Machinery>().has_begun) return Value();
   TRY(import_machinery(vm));
   return sys_attribute(vm, &name);
 }
@@ -161,7 +161,7 @@ Result<ImportHooks> import_hooks(Vm& vm) {
     // A program can assign sys.meta_path without ever reading it.
     auto* sys = try_as<Module>(vm.jail->modules->get_name(vm, "sys"_s).value_or(kNone));
     bool assigned =
-        machinery.bootstrap == nullptr && sys != nullptr && sys->dict->get_name(vm, "meta_path"_s);
+        !machinery.has_begun && sys != nullptr && sys->dict->get_name(vm, "meta_path"_s);
     return assigned ? ImportHooks::Changed : ImportHooks::Unseen;
   }
   auto* finders = try_exact<List>(TRY(sys_attribute(vm, "meta_path"_s)).value_or(kNone));
