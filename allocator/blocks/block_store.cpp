@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "allocator/pages/faults.h"
 #include "allocator/pages/list.h"
 
 namespace stockade {
@@ -107,17 +108,26 @@ void BlockStore::return_cells(size_t size_class, Span<const CellRef> cells) {
 
 Slab* BlockStore::take_large(PageRequest request) {
   request.guarded = request.checked = true;
-  std::scoped_lock lock(space_lock_);
+  std::unique_lock lock(space_lock_);
   Slab* slab = space_.add_large(SlabUse::Blocks, request);
   if (slab == nullptr && end_delays()) slab = space_.add_large(SlabUse::Blocks, request);
   if (slab != nullptr) space_.pages().clear(slab->pages.first, slab->pages.count);
+  unlock_and_report_stray_write(lock);
   return slab;
 }
 
+// In that order, because libunwind may call malloc to find a function's name.
+void BlockStore::unlock_and_report_stray_write(std::unique_lock<std::mutex>& lock) {
+  const void* written = space_.pages().take_stray_write();
+  lock.unlock();
+  if (written != nullptr) report_write_after_free(written);
+}
+
 bool BlockStore::resize_large(Slab& slab, size_t pages) {
-  std::scoped_lock lock(space_lock_);
+  std::unique_lock lock(space_lock_);
   bool resized = space_.resize(slab, pages);
   trim();
+  unlock_and_report_stray_write(lock);
   return resized;
 }
 

@@ -60,6 +60,7 @@ class BlockStore {
   };
 
   Slab* add_slab(Shelf& shelf, size_t size_class);
+  void unlock_and_report_stray_write(std::unique_lock<std::mutex>& lock);
   bool end_delays();
   void trim();
 

@@ -1,4 +1,4 @@
-// The heap may be corrupt and its locks held, so a report uses only the stack and write().
+// The heap may be corrupt, so the fault is named first, with only the stack and write().
 #include "allocator/pages/faults.h"
 
 #define UNW_LOCAL_ONLY

@@ -1,5 +1,5 @@
 // One function for each misuse of memory. Each prints its name and the native stack to standard
-// error, without allocating, and aborts.
+// error, and aborts. Hold no lock that malloc needs.
 #pragma once
 
 #include <cstddef>

@@ -84,7 +84,7 @@ PageRun PageStore::take(const PageRequest& request) {
   bool fits_chunk = request.count <= kLongestInChunk && request.alignment <= kPageSize;
   PageRun run = fits_chunk ? cut_from_chunk(request) : place_extent(request);
   if (run.count == 0) return run;
-  if (request.checked) residency_.check_unwritten(run.first, run.count);
+  if (request.checked) stray_write_ = residency_.find_written(run.first, run.count);
   residency_.use(run.first, run.count, ceiling(request.reserve));
   return run;
 }
@@ -136,7 +136,7 @@ bool PageStore::grow(PageRun& run, size_t count) {
     return false;
   }
   move_end(run, count);
-  residency_.check_unwritten(old_end, added);
+  stray_write_ = residency_.find_written(old_end, added);
   residency_.use(old_end, added, ceiling(0));
   residency_.clear(old_end, added);
   return true;

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "allocator/pages/extents.h"
 #include "allocator/pages/guard.h"
@@ -30,7 +31,7 @@ struct PageRequest {
   size_t room_to_grow = 0;  // pages of address space to keep free after a long run
   size_t reserve = 0;       // bytes by which the cap may be passed, at most kLargestReserve
   bool guarded = false;     // a long run gets a guard on each side, and a new chunk one at its end
-  bool checked = false;     // report writes that these pages took while they were free
+  bool checked = false;     // look for writes that these pages took while they were free
 };
 
 // What released pages hold.
@@ -61,6 +62,8 @@ class PageStore {
   void clear(size_t first, size_t count) { residency_.clear(first, count); }
   // Lengthens a run that is not in a chunk with zero pages, if it need not move.
   bool grow(PageRun& run, size_t count);
+  // Where a checked take, or a grow, found that a free page had been written to; otherwise null.
+  const void* take_stray_write() { return std::exchange(stray_write_, nullptr); }
   // Zeroes a run that is not in a chunk from page `count` on, and frees those pages.
   void shrink(PageRun& run, size_t count);
   void release(const PageRun& run, Remains remains);
@@ -95,6 +98,7 @@ class PageStore {
   size_t frontier_ = 0;
   size_t cap_ = SIZE_MAX / 2;  // on bytes_held, without any reserve
   size_t prefix_pages_taken_ = 0;
+  const void* stray_write_ = nullptr;
   Residency residency_;
   uint64_t lists_in_use_ = 0;
   Chunk* lists_[kEmpty + 1] = {};  // by the longest run of free pages

@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "allocator/pages/bits.h"
-#include "allocator/pages/faults.h"
 
 namespace stockade {
 namespace {
@@ -21,15 +20,17 @@ Residency::Residency(Region& region)
     : groups_(reinterpret_cast<PageGroup*>(region.part(Region::kGroups))),
       data_(region.part(Region::kData)) {}
 
-void Residency::check_unwritten(size_t first, size_t count) const {
+const void* Residency::find_written(size_t first, size_t count) const {
+  const void* written = nullptr;
   for_each_word(first, count, [&](size_t index, uint64_t pages) {
     const PageGroup& group = groups_[index];
     for_each_run(pages & group.resident & ~group.dirty, [&](size_t from, size_t length) {
       std::byte* start = page(index, from);
       unpoison(start, length * kPageSize);
-      if (!is_all_zero(start, length * kPageSize)) report_write_after_free(start);
+      if (!is_all_zero(start, length * kPageSize)) written = start;
     });
   });
+  return written;
 }
 
 void Residency::use(size_t first, size_t count, size_t ceiling) {

@@ -1,1 +1,1 @@
-stockade_test(allocator USES stockade::allocator)
+stockade_test(allocator USES stockade::allocator stockade::limits)

@@ -1,0 +1,6 @@
+if(STOCKADE_SANITIZE)
+  add_executable(inflate_fuzzer inflate_fuzzer.cpp)
+  target_link_libraries(inflate_fuzzer PRIVATE stockade::allocator stockade::limits z)
+  target_link_options(inflate_fuzzer PRIVATE -fsanitize=fuzzer)
+  add_test(NAME inflate_fuzzer COMMAND inflate_fuzzer -seed=1 -runs=2000)
+endif()

@@ -1,0 +1,1 @@
+stockade_fuzzer(allocator USES stockade::allocator)
