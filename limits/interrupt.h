@@ -16,8 +16,11 @@ class Interrupt {
     kKeyboard = 1U << 3,
     kSample = 1U << 4,        // the profiler wants the guest's own frames
     kHousekeeping = 1U << 5,  // the guest's own use, such as finalizers that wait to run
+  kAlarm = 1U << 6,  // the guest's own use: a deadline that it keeps itself may have passed
   };
   static constexpr uint32_t kLimits = kCpu | kTime | kOutput;
+  // What a call that is waiting must return for.
+  static constexpr uint32_t kEndsWaiting = kLimits | kKeyboard | kAlarm;
 
   // The builtins, and not <atomic>, because nearly every file includes this one.
   uint32_t pending() const { return __atomic_load_n(&reasons_, __ATOMIC_RELAXED); }

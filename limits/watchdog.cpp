@@ -152,7 +152,7 @@ void Watchdog::arm(TimeLimits limits) {
   cpu_allowed_ = allowance(limits.cpu, ledger_, Resource::Cpu);
   time_allowed_ = allowance(limits.time, ledger_, Resource::Time);
   if (cpu_allowed_ != kForever || time_allowed_ != kForever) prepare_thread();
-  interrupt_.clear(Interrupt::kCpu | Interrupt::kTime);
+  interrupt_.clear(cpu_reason_ | time_reason_);
   ThreadTimer::Change change;
   cpu_start_ = change.cpu_now;
   time_start_ = paused_at_ = change.now;
@@ -178,14 +178,14 @@ Nanoseconds Watchdog::check(Nanoseconds now, Nanoseconds cpu_now, bool cpu_is_ex
   if (cpu_allowed_ != kForever) {
     Nanoseconds left = saturating_subtract(cpu_allowed_, saturating_subtract(cpu_now, cpu_start_));
     if (left == 0 && (cpu_is_exact || cpu_allowed_ == 0)) {
-      interrupt_.raise(Interrupt::kCpu);
+      interrupt_.raise(cpu_reason_);
     } else {
       wake = saturating_add(now, cpu_is_exact ? std::max(left, kShortestCpuWait) : left);
     }
   }
   if (time_allowed_ != kForever && pauses_ == 0) {
     if (time_used_at(now) >= time_allowed_) {
-      interrupt_.raise(Interrupt::kTime);
+      interrupt_.raise(time_reason_);
     } else {
       wake = std::min(wake, saturating_add(time_start_, time_allowed_));
     }
@@ -208,7 +208,7 @@ Nanoseconds Watchdog::time_used() const {
 Nanoseconds Watchdog::time_remaining() {
   if (!armed_ || time_allowed_ == kForever) return kForever;
   Nanoseconds left = saturating_subtract(time_allowed_, time_used());
-  if (left == 0) interrupt_.raise(Interrupt::kTime);
+  if (left == 0) interrupt_.raise(time_reason_);
   return left;
 }
 

@@ -28,6 +28,8 @@ class Watchdog {
   // With a ledger, its limits hold too, and disarm records in it what was used.
   explicit Watchdog(Interrupt& interrupt, Ledger* ledger = nullptr)
       : interrupt_(interrupt), ledger_(ledger) {}
+  // One that raises `reason` for either deadline, and leaves kCpu and kTime to others.
+  Watchdog(Interrupt& interrupt, Interrupt::Reason reason) : interrupt_(interrupt), ledger_(nullptr), cpu_reason_(reason), time_reason_(reason) {}
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog() { disarm(); }
@@ -66,6 +68,8 @@ class Watchdog {
 
   Interrupt& interrupt_;
   Ledger* ledger_;
+  uint32_t cpu_reason_ = Interrupt::kCpu;
+  uint32_t time_reason_ = Interrupt::kTime;
   Watchdog* next_armed_ = nullptr;  // on the same thread
   bool armed_ = false;
   uint32_t pauses_ = 0;

@@ -82,12 +82,16 @@ struct alignas(64) Slab {
   uint16_t taken_count;  // of blocks
   uint16_t cursor;       // of blocks: where the search for free cells goes on
   bool queued;           // of collected cells: to be scanned again
+  uint32_t next_queued;  // its number, or 0
   // Of a block, that the program holds it. Of a collected cell, that marking has yet to reach it.
   alignas(32) CellBits flagged;
 
   CellBits taken;  // the cells that are not there to be handed out
   Slab* next;
-  Slab* previous;
+  union {
+    Slab* previous;  // of blocks
+    void* payer;  // of collected cells
+  };
   PageRun pages;
 };
 static_assert(sizeof(Slab) == Region::kBytesPerPage[Region::kSlabs]);

@@ -75,8 +75,10 @@ void end_with_exception(Vm& vm, Exception& exception, Ending& ending) {
 }
 
 void end_with_limit(Vm& vm, TimeLimits limits, Ending& ending) {
-  Exception& exception = *take_limit_error(vm);
-  const Type& type = exception.type();
+  uint32_t reasons = vm.interrupt.pending();
+  Type& type = (reasons & Interrupt::kCpu) != 0 ? exc::CPULimitError : (reasons & Interrupt::kTime) != 0 ? exc::TimeLimitError : exc::OutputLimitError;
+  Exception& exception = *take_limit_error(vm, type);
+  vm.interrupt.clear(Interrupt::kLimits | Interrupt::kKeyboard);
   ending.exit_code = 1;
   ending.status = &type == &exc::CPULimitError ? Ended::Cpu : &type == &exc::TimeLimitError ? Ended::Time : Ended::Output;
   Ending::Error& error = ending.error.emplace(

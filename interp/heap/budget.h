@@ -35,6 +35,7 @@ class Budget {
 
   void open_reserve() { ++reserves_open_; }
   void close_reserve();
+  bool is_reserve_open() const { return reserves_open_ != 0; }
   // By how much the cap on pages may be passed now.
   size_t page_reserve() const;
 

@@ -35,8 +35,7 @@ void* Heap::allocate_slowly(size_t bytes, Contents contents) {
       cell = state.try_allocate(bytes, contents, State::Pace::Unpaced);
     }
     if (cell == nullptr) {
-      state.settle();
-      state.budget.note_refusal();
+      state.note_refusal();
       throw OutOfMemory();
     }
   }
@@ -79,6 +78,20 @@ uint64_t Heap::identity_of(const void* address) const {
   return kFirst + (address_of(address) - base) * kHomes + home * sizeof(void*);
 }
 
+void Heap::use_account(Account& account) { state_->use(account); }
+Account& Heap::account() const { return *state_->account; }
+
+Account& Heap::add_account() {
+  auto* added = new (allocate(sizeof(Account), Contents::Data)) Account(state_->account);
+  state_->enlist(*added);
+  return *added;
+}
+
+Account& Heap::account_of(const void* address) const {
+  CHECK(!cell_of(address).empty());
+  return *static_cast<Account*>(state_->space.slab_at(address)->payer);
+}
+
 void Heap::set_stack_base(const void* base) { state_->stack_base = base; }
 void Heap::set_automatic(bool automatic) { state_->automatic = automatic; }
 bool Heap::is_automatic() const { return state_->automatic; }
@@ -92,7 +105,7 @@ void Heap::open_reserve() { state_->budget.open_reserve(); }
 
 void Heap::close_reserve() {
   state_->budget.close_reserve();
-  state_->settle();  // credit and runs drawn from the reserve are not for the program
+  state_->settle_present();  // credit and runs drawn from the reserve are not for the program
 }
 
 size_t Heap::bytes_in_use() {

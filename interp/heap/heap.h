@@ -22,11 +22,16 @@ class Arena;
 
 namespace stockade::py {
 
+class Account;
+struct Jail;
+
 enum class Contents : uint8_t {
   Data,      // never scanned
   Pointers,  // scanned word by word
   Frame,     // the same, after HeapClient::prune_frame
 };
+
+inline constexpr size_t kContentsCount = 3;
 
 // The limit refused an allocation, even after a collection. Nothing was changed.
 struct OutOfMemory {};
@@ -37,6 +42,8 @@ class Marker {
   virtual void mark_range(const void* begin, const void* end) = 0;
   // Whether the cell that holds `address` has been reached. True outside the heap.
   virtual bool is_marked(const void* address) const = 0;
+  // Visits the account of each slab of a nested jail in which a cell has been reached.
+  virtual void for_each_used_account(void (*visit)(Marker&, Account&)) = 0;
 
  protected:
   ~Marker() = default;
@@ -53,6 +60,8 @@ class HeapClient {
   // Called about once a millisecond while marking from the roots or clearing a huge cell. It may
   // throw, which abandons that collection and allocation and changes nothing.
   virtual void poll_limits() {}
+  // Each account now pays for just its own live cells.
+  virtual void after_sweeping() {}
 
  protected:
   ~HeapClient() = default;
@@ -72,7 +81,7 @@ class Heap {
   [[gnu::always_inline, gnu::returns_nonnull]] void* allocate(size_t bytes, Contents contents) {
     if (bytes - 1 < kLargestQuick) [[likely]] {
       size_t granules = (bytes + kGranule - 1) / kGranule;
-      Run& run = runs_[static_cast<size_t>(contents)][granules - 1];
+      Run& run = runs_[run_index(granules - 1, contents)];
       if (std::byte* cell = run.next; cell != run.end) [[likely]] {
         run.next = cell + granules * kGranule;
         return cell;
@@ -88,6 +97,14 @@ class Heap {
   // A small number that no other live cell shares and that reveals no address. It also serves for
   // cells of the one heap that has no client, and for static objects.
   uint64_t identity_of(const void* address) const;
+
+  // The account that pays for what is allocated from now on. The first is the root's.
+  void use_account(Account& account);
+  Account& account() const;
+  // A new one below the present one, which pays for it.
+  Account& add_account();
+  // The account whose slab holds a live cell.
+  Account& account_of(const void* address) const;
 
   // Where the scan of the native stack ends. Set it on each entry from outside.
   void set_stack_base(const void* base);
@@ -110,6 +127,8 @@ class Heap {
   void for_each_scanned_cell(void (*visit)(void* context, Span<std::byte> cell), void* context);
 
  private:
+  friend class Account;
+
   // Free cells of one size that are already zeroed and charged.
   struct Run {
     std::byte* next = nullptr;
@@ -119,7 +138,11 @@ class Heap {
 
   void* allocate_slowly(size_t bytes, Contents contents);
 
-  Run runs_[3][kLargestQuick / kGranule];
+  static constexpr size_t run_index(size_t size_class, Contents contents) {
+    return size_class * kContentsCount + static_cast<size_t>(contents);
+  }
+
+  Run* runs_;  // the present account's
   State* state_;
 };
 

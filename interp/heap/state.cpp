@@ -44,11 +44,24 @@ size_t free_unreached_cells(Slab& slab) {
 }  // namespace
 
 Heap::State::State(Heap& heap, Arena& arena, HeapClient* client)
-    : space(arena.slabs()), client(client), budget(arena.ledger(), space.pages()), heap_(heap) {}
+    : space(arena.slabs()), client(client), budget(arena.ledger(), space.pages()), heap_(heap) {
+  use(root);
+}
 
-Heap::Run& Heap::State::run_for(size_t contents, size_t size_class) {
-  return size_class < kQuickClasses ? heap_.runs_[contents][size_class]
-                                    : slow_runs_[contents][size_class - kQuickClasses];
+void Heap::State::use(Account& next) {
+  account = &next;
+  heap_.runs_ = next.runs_;
+}
+
+void Heap::State::enlist(Account& added) {
+  added.next_ = root.next_;
+  root.next_ = &added;
+}
+
+void Heap::State::note_refusal() {
+  settle_present();
+  budget.note_refusal();
+  account->handling_refusal_ = true;
 }
 
 void* Heap::State::try_allocate(size_t bytes, Contents contents, Pace pace) {
@@ -57,7 +70,7 @@ void* Heap::State::try_allocate(size_t bytes, Contents contents, Pace pace) {
     return nullptr;
   if (bytes > kLargestCell) return allocate_large(bytes, contents, pace);
   size_t size_class = size_class_for(std::max<size_t>(bytes, 1));
-  Run& run = run_for(static_cast<size_t>(contents), size_class);
+  Run& run = account->runs_[run_index(size_class, contents)];
   if (run.next == run.end && !refill(run, size_class, contents, pace)) return nullptr;
   std::byte* cell = run.next;
   run.next += kSizeClasses[size_class].size;
@@ -75,8 +88,9 @@ bool Heap::State::charge(size_t bytes, Pace pace) {
 
 bool Heap::State::refill(Run& run, size_t size_class, Contents contents, Pace pace) {
   size_t size = kSizeClasses[size_class].size;
-  if (!charge(size, pace)) return false;
-  Supply& supply = supplies_[static_cast<size_t>(contents)][size_class];
+  size_t allowed = allowance();
+  if (size > allowed || !charge(size, pace)) return false;
+  Supply& supply = account->supplies_[run_index(size_class, contents)];
   Slab* slab = supply.slabs;
   size_t first = 0;
   while (slab != nullptr && (first = slab->taken.find(false, supply.cursor)) >= slab->cell_count) {
@@ -88,12 +102,13 @@ bool Heap::State::refill(Run& run, size_t size_class, Contents contents, Pace pa
 
   size_t count = std::min<size_t>(slab->taken.find(true, first), slab->cell_count) - first;
   size_t most_bytes =
-      stress ? size : std::min(kFirstRunBytes << supply.runs_taken, budget.credit());
+      stress ? size : std::min({kFirstRunBytes << supply.runs_taken, budget.credit(), allowed});
   if (count * size > most_bytes) count = std::max<size_t>(most_bytes * slab->reciprocal >> 32, 1);
   if (supply.runs_taken < kMostRunDoublings) ++supply.runs_taken;
   supply.cursor = static_cast<uint16_t>(first + count);
   slab->taken.set(first, count);
   budget.spend(count * size);
+  account->add(static_cast<ptrdiff_t>(count * size), 0);
 
   run = {slab->cell(first), slab->cell(first + count)};
   unpoison(run.next, count * size);
@@ -104,22 +119,28 @@ bool Heap::State::refill(Run& run, size_t size_class, Contents contents, Pace pa
 Slab* Heap::State::add_slab(Supply& supply, size_t size_class, Contents contents) {
   const SizeClass& sizes = kSizeClasses[size_class];
   size_t pages = supply.slab_count < kCompactSlabs ? sizes.compact_pages : sizes.roomy_pages;
+  if (!account->may_hold(pages * kPageSize)) return nullptr;
   supply.slabs = space.add_slab(slab_use_for(contents), size_class,
                                 {.count = pages, .reserve = budget.page_reserve()});
-  if (supply.slabs != nullptr) ++supply.slab_count;
+  if (supply.slabs == nullptr) return nullptr;
+  ++supply.slab_count;
+  supply.slabs->payer = account;
+  account->add(0, static_cast<ptrdiff_t>(pages * kPageSize));
   return supply.slabs;
 }
 
 void* Heap::State::allocate_large(size_t bytes, Contents contents, Pace pace) {
   PageRequest request{.count = pages_for(bytes), .reserve = budget.page_reserve()};
   if (!space.pages().has_room_for(request.count, request.reserve) ||
-      !charge(request.count * kPageSize, pace)) {
+      request.count * kPageSize > allowance() || !account->may_hold(request.count * kPageSize) || !charge(request.count * kPageSize, pace)) {
     return nullptr;
   }
   Slab* slab = space.add_large(slab_use_for(contents), request);
   if (slab == nullptr) return nullptr;
   clear_large(*slab);
   budget.spend(slab->cell_size);
+  slab->payer = account;
+  account->add(static_cast<ptrdiff_t>(slab->cell_size), static_cast<ptrdiff_t>(slab->cell_size));
   return slab->start;
 }
 
@@ -139,23 +160,29 @@ void Heap::State::clear_large(Slab& slab) {
 }
 
 // A run always lies in the first slab of its supply.
-void Heap::State::retire(Run& run, Supply& supply) {
-  if (auto bytes = static_cast<size_t>(run.end - run.next); bytes != 0) {
+void Heap::State::retire(Account& owner) {
+  for (size_t index = 0; index < Account::kSupplies; ++index) {
+    Run& run = owner.runs_[index];
+    auto bytes = static_cast<size_t>(run.end - run.next);
+    if (bytes == 0) continue;
+    Supply& supply = owner.supplies_[index];
     Slab& slab = *supply.slabs;
     supply.cursor = static_cast<uint16_t>(slab.index_of(address_of(run.next)));
     slab.taken.clear(supply.cursor, bytes / slab.cell_size);
     poison(run.next, bytes);
     budget.unspend(bytes);
+    owner.add(-static_cast<ptrdiff_t>(bytes), 0);
+    run = {};
   }
-  run = {};  // the client may scan the Heap, and a spent run points at a neighbour
 }
 
 void Heap::State::settle() {
-  for (size_t contents = 0; contents < kContentsCount; ++contents) {
-    for (size_t size_class = 0; size_class < kSizeClassCount; ++size_class) {
-      retire(run_for(contents, size_class), supplies_[contents][size_class]);
-    }
-  }
+  for (Account* each = &root; each != nullptr; each = each->next_) retire(*each);
+  budget.settle();
+}
+
+void Heap::State::settle_present() {
+  retire(*account);
   budget.settle();
 }
 
@@ -172,14 +199,19 @@ void Heap::State::collect(const void* stack_top) {
   tracer.mark_native_stack(stack_top, stack_base);
   tracer.stop_polling();
   client->after_marking(tracer);
+  for (Account* each = &root; each != nullptr; each = each->next_) each->clear_charges();
+  for (Account* each = &root; each != nullptr; each = each->next_) {
+    while (each->next_ != nullptr && !tracer.is_marked(each->next_)) each->next_ = each->next_->next_;
+  }
   budget.note_collection(sweep());
+  client->after_sweeping();
   ++collections;
 }
 
 // Returns the bytes that are left.
 size_t Heap::State::sweep() {
-  for (auto& supplies : supplies_) {
-    for (Supply& supply : supplies) {
+  for (Account* each = &root; each != nullptr; each = each->next_) {
+    for (Supply& supply : each->supplies_) {
       supply.slabs = nullptr;
       supply.cursor = 0;
       supply.slab_count /= 2;  // a class that falls idle goes back to compact slabs
@@ -192,8 +224,12 @@ size_t Heap::State::sweep() {
     live += cells * slab.cell_size;
     if (cells == 0) {
       space.remove(slab, Remains::Bytes);
-    } else if (cells < slab.cell_count) {
-      Supply& supply = supplies_[static_cast<size_t>(contents_of(slab))][slab.size_class];
+      continue;
+    }
+    Account& payer = *static_cast<Account*>(slab.payer);
+    payer.add(static_cast<ptrdiff_t>(cells * slab.cell_size), static_cast<ptrdiff_t>(slab.pages.count * kPageSize));
+    if (cells < slab.cell_count) {
+      Supply& supply = payer.supplies_[run_index(slab.size_class, contents_of(slab))];
       slab.next = supply.slabs;
       supply.slabs = &slab;
     }

@@ -12,6 +12,7 @@
 #include "interp/heap/budget.h"
 #include "interp/heap/heap.h"
 #include "interp/heap/tracer.h"
+#include "interp/heap/account.h"
 
 namespace stockade::py {
 
@@ -25,43 +26,38 @@ class Heap::State {
   // Null if a collection must come first, or the limit refuses.
   void* try_allocate(size_t bytes, Contents contents, Pace pace);
   void collect(const void* stack_top);
-  // Frees the unused parts of runs and settles the budget.
+  // Frees the unused parts of runs and settles the budget: for all accounts, or the present one.
   void settle();
+  void settle_present();
+  void use(Account& next);
+  void note_refusal();
+  void enlist(Account& added);
 
   SlabSpace& space;
   HeapClient* const client;
   Budget budget;
+  Account root;
+  Account* account = &root;
   const void* stack_base = nullptr;
   uint64_t collections = 0;
   bool automatic = true;
   bool stress = false;
 
  private:
-  static constexpr size_t kContentsCount = 3;
-  static constexpr size_t kQuickClasses = kLargestQuick / kGranule;
+  using Supply = Account::Supply;
 
-  // Where the cells of one size class and contents come from.
-  struct Supply {
-    Slab* slabs = nullptr;  // with free cells; runs come from the first
-    uint16_t cursor = 0;    // the first slab has no free cell before this one
-    uint16_t runs_taken = 0;
-    uint32_t slab_count = 0;
-  };
-
-  Run& run_for(size_t contents, size_t size_class);
   bool charge(size_t bytes, Pace pace);
   bool refill(Run& run, size_t size_class, Contents contents, Pace pace);
   Slab* add_slab(Supply& supply, size_t size_class, Contents contents);
   void* allocate_large(size_t bytes, Contents contents, Pace pace);
   void clear_large(Slab& slab);
-  void retire(Run& run, Supply& supply);
+  void retire(Account& owner);
+  size_t allowance() const { return account->allowance(budget.is_reserve_open()); }
   size_t sweep();
 
   Heap& heap_;
   Tracer::Stack* mark_stack_ = nullptr;  // made at the first collection
   bool collecting_ = false;
-  Supply supplies_[kContentsCount][kSizeClassCount];
-  Run slow_runs_[kContentsCount][kSizeClassCount - kQuickClasses];
-};
+  };
 
 }  // namespace stockade::py

@@ -23,7 +23,7 @@ Tracer::Words words_of(const Slab& slab, size_t index) {
 }  // namespace
 
 Tracer::Tracer(SlabSpace& space, HeapClient& client, Stack& stack)
-    : table_(space.table()), client_(client), stack_(stack), words_until_poll_(kWordsPerPoll) {
+    : space_(space), table_(space.table()), client_(client), stack_(stack), words_until_poll_(kWordsPerPoll) {
   for (Slab& slab : space.slabs()) {
     if (!slab.is_collected()) continue;
     slab.flagged = slab.taken;
@@ -38,7 +38,7 @@ Tracer::Tracer(SlabSpace& space, HeapClient& client, Stack& stack)
     *top++ = words_of(slab, index);
   } else if (!slab.queued) {
     slab.queued = true;
-    slab.previous = queued_;  // `next` belongs to the allocator's lists
+    slab.next_queued = queued_ != nullptr ? static_cast<uint32_t>(queued_ - table_.slabs) : 0;
     queued_ = &slab;
   }
   return top;
@@ -92,7 +92,7 @@ Tracer::Tracer(SlabSpace& space, HeapClient& client, Stack& stack)
 void Tracer::rescan_queued_slabs() {
   while (queued_ != nullptr) {
     Slab& slab = *queued_;
-    queued_ = slab.previous;
+    queued_ = slab.next_queued != 0 ? &table_.slabs[slab.next_queued] : nullptr;
     slab.queued = false;
     Words* top = stack_.entries;
     slab.taken.for_each_set([&](size_t index) {
@@ -129,6 +129,15 @@ bool Tracer::may_be_end_of_cell(uintptr_t address) const {
     if (pushed != stack_.entries) drain(pushed);
   }
   rescan_queued_slabs();
+}
+
+void Tracer::for_each_used_account(void (*visit)(Marker&, Account&)) {
+  for (const Slab& slab : space_.slabs()) {
+    if (!slab.is_collected() || slab.payer == nullptr) continue;
+    uint64_t reached = 0;
+    for (size_t i = 0; i < CellBits::kWords; ++i) reached |= slab.taken.words[i] & ~slab.flagged.words[i];
+    if (reached != 0) visit(*this, *static_cast<Account*>(slab.payer));
+  }
 }
 
 bool Tracer::is_marked(const void* address) const {

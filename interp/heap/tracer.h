@@ -40,6 +40,7 @@ class Tracer final : public Marker {
   void mark_native_stack(const void* top, const void* base);
   void mark_range(const void* begin, const void* end) override;
   bool is_marked(const void* address) const override;
+  void for_each_used_account(void (*visit)(Marker&, Account&)) override;
   // From here on the client changes things, so the collection must finish.
   void stop_polling() { polling_ = false; }
 
@@ -51,6 +52,7 @@ class Tracer final : public Marker {
   void drain(Words* top);
   void rescan_queued_slabs();
 
+  SlabSpace& space_;
   SlabTable table_;
   HeapClient& client_;
   Stack& stack_;

@@ -42,6 +42,7 @@ class Host {
   using Buffer = Span<uint8_t>;
 
   static constexpr int64_t kRefused = -ENOSYS;  // shown as "not available in the jail"
+  static constexpr int64_t kOutsideJail = -EREMOTE;  // raised as JailError
   static constexpr size_t kLongestPath = 4096;
   // The buffer size that pays best: a call may be a message to another process.
   static constexpr size_t kPreferredTransfer = 64 << 10;
@@ -94,7 +95,7 @@ class Host {
   Interrupt& interrupt() const { return *interrupt_; }
   bool interrupted() const {
     return interrupt_ != nullptr &&
-           (interrupt_->pending() & (Interrupt::kLimits | Interrupt::kKeyboard)) != 0;
+           (interrupt_->pending() & Interrupt::kEndsWaiting) != 0;
   }
 
  private:

@@ -5,6 +5,7 @@
 #include "interp/objects/native_objects.h"
 #include "interp/objects/resolution.h"
 #include "interp/objects/shared.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -42,7 +43,7 @@ Result<Value> find_first(Vm& vm, Value object, Type& type, Str* name) {
 }
 
 // The same, followed by a module's and then a class's __getattr__.
-Result<Value> find_with_hooks(Vm& vm, Value object, Str* name) {
+Result<Value> find_here(Vm& vm, Value object, Str* name) {
   Result<Value> found = find_first(vm, object, type_of(object), name);
   auto is_absent = [&] { return found.failed() ? raised_is(vm, exc::AttributeError) : !found.take(); };
   if (!is_absent()) [[likely]] return found;
@@ -57,6 +58,24 @@ Result<Value> find_with_hooks(Vm& vm, Value object, Str* name) {
   vm.raised = nullptr;
   return call_unbound(vm, hook, {object, name});
 }
+
+Result<Value> find_with_hooks(Vm& vm, Value object, Str* name) {
+  if (!is_foreign(vm, object)) [[likely]] return find_here(vm, object, name);
+  return on_foreign(vm, object, [&] { return find_here(vm, object, name); });
+}
+
+Status set_here(Vm& vm, Value object, Str* name, Value value) {
+  const Type& type = type_of(object);
+  if (!type.has(kOwnSetAttr)) return generic_set_attribute(vm, object, name, value);
+  Value hook = type.special(value ? Special::SetAttr : Special::DelAttr);
+  if (!hook) return raise(vm, exc::TypeError, "'{}' object has no attributes", type);
+  Value args[] = {object, name, value};
+  TRY(call_unbound(vm, hook, Values(args, value ? 3 : 2)));
+  return {};
+}
+
+// For natives that reach past the generic operations.
+bool is_hidden(Value object) { return object.is_object() && !is_visible(*object.as_object(), Look::AtType); }
 
 Result<Str*> describe_missing_from_module(Vm& vm, Module& module, Str* name) {
   Value module_name = module.dict->get_name(vm, "__name__"_s);
@@ -73,11 +92,14 @@ Result<Str*> describe_missing_from_module(Vm& vm, Module& module, Str* name) {
 }  // namespace
 
 Result<Value> bind(Vm& vm, Value descriptor, Value instance, Type& owner) {
-  if (is_exact<Function>(descriptor)) {
+  if (has_layout<Function>(descriptor)) {
     return instance ? BoundMethod::of(vm, descriptor, instance) : descriptor;
   }
   Value getter = type_of(descriptor).special(Special::Get);
   if (!getter) return descriptor;
+  if (is_foreign(vm, descriptor) && !has_layout<Function>(descriptor)) [[unlikely]] {
+    return call_unbound(vm, getter, {descriptor, instance.value_or(kNone), owner});
+  }
   if (auto* native = try_as<Native>(descriptor)) return bind_native(vm, *native, instance, owner);
   if (auto* property = try_exact<Property>(descriptor); property != nullptr && instance && property->getter) {
     return call(vm, property->getter, {instance});
@@ -89,10 +111,12 @@ Result<Value> bind(Vm& vm, Value descriptor, Value instance, Type& owner) {
       wrapper != nullptr && wrapper->function && is<Function>(wrapper->function)) {
     return BoundMethod::of(vm, wrapper->function, owner);
   }
-  return call(vm, getter, {descriptor, instance.value_or(kNone), owner});
+  Value args[] = {descriptor, instance.value_or(kNone), owner};
+  return binds_as_method(getter) ? call_unbound(vm, getter, args) : call(vm, getter, args);
 }
 
 Result<Value> generic_find_attribute(Vm& vm, Value object, Str* name) {
+  if (is_hidden(object)) [[unlikely]] return raise_outside(vm);
   name = intern(vm, name);
   const Resolution resolution = resolve(vm, shape_of(object), name);
   if (resolution.way == Way::Stored) return as<Instance>(object)->values[resolution.index];
@@ -144,10 +168,13 @@ Result<Value> find_attribute(Vm& vm, Value object, Str* name) {
 Result<Value> find_special(Vm& vm, Value object, Str* name) {
   Type& type = type_of(object);
   Value found = type.lookup(vm, name);
-  return found ? bind(vm, found, object, type) : found;
+  if (!found) return found;
+  if (!is_foreign(vm, object)) [[likely]] return bind(vm, found, object, type);
+  return on_foreign(vm, object, [&] { return bind(vm, found, object, type); });
 }
 
 Status generic_set_attribute(Vm& vm, Value object, Str* name, Value value) {
+  if (is_hidden(object)) [[unlikely]] return raise_outside(vm);
   name = intern(vm, name);
   const Resolution resolution = resolve(vm, shape_of(object), name);
   if (resolution.way == Way::Slot && value) {
@@ -181,12 +208,8 @@ Status type_set_attribute(Vm& vm, Type& type, Str* name, Value value) {
 }
 
 Status set_attribute(Vm& vm, Value object, Str* name, Value value) {
-  const Type& type = type_of(object);
-  if (!type.has(kOwnSetAttr)) return generic_set_attribute(vm, object, name, value);
-  Value hook = type.special(value ? Special::SetAttr : Special::DelAttr);
-  if (!hook) return raise(vm, exc::TypeError, "'{}' object has no attributes", type);
-  Value args[] = {object, name, value};
-  TRY(call_unbound(vm, hook, Values(args, value ? 3 : 2)));
+  if (!is_foreign(vm, object)) [[likely]] return set_here(vm, object, name, value);
+  TRY(on_foreign(vm, object, [&] { return to_result(vm, set_here(vm, object, name, value)); }));
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include "interp/objects/native.h"
 #include "interp/objects/resolution.h"
 #include "interp/objects/shared.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -61,6 +62,10 @@ Dict* Args::keyword_dict(Vm& vm) const {
 }
 
 Result<Value> call_with(Vm& vm, Value callee, const Args& args) {
+  return vm.jails.empty() ? call_here(vm, callee, args) : call_among_jails(vm, callee, args);
+}
+
+Result<Value> call_here(Vm& vm, Value callee, const Args& args) {
   switch (callee.is_object() ? callee.as_object()->kind : Kind::Other) {
     case Kind::Function: return call_function(vm, *as<Function>(callee), args);
     case Kind::Native:
@@ -70,7 +75,7 @@ Result<Value> call_with(Vm& vm, Value callee, const Args& args) {
       if (vm.native_stack_is_low()) [[unlikely]] return raise_recursion_error(vm, "");
       return call_prepending(vm, as<BoundMethod>(callee)->function, as<BoundMethod>(callee)->self, args);
     case Kind::Type:
-      if (type_of(callee).special(Special::Call) != shared_runtime.type_call) break;
+      if (real_type_of(callee).special(Special::Call) != shared_runtime.type_call) break;
       return construct(vm, *as<Type>(callee), args);
     default: break;
   }
@@ -102,16 +107,24 @@ Result<Value> call_with_dict(Vm& vm, Value callee, Values positional, Dict* keyw
 
 Result<Value> call_method(Vm& vm, Value self, Str* name, Values rest) {
   const Resolution& resolution = resolve(vm, shape_of(self), intern(vm, name));
-  if (resolution.is_direct && resolution.way == Resolution::Way::Method) {
+  if (resolution.is_direct && resolution.way == Resolution::Way::Method && !is_foreign(vm, self)) {
     return call_prepending(vm, *resolution.found, self, Args{rest.data(), rest.size()});
   }
   return call(vm, TRY(get_attribute(vm, self, name)), rest);
 }
 
 Result<Value> call_unbound_with(Vm& vm, Value method, const Args& args) {
-  if (binds_as_method(method)) [[likely]] return call_with(vm, method, args);
-  ENTER_RECURSION(vm, " while calling a Python object");
-  return call_with(vm, TRY(bind(vm, method, args[0], type_of(args[0]))), args.after(1));
+  // The other operands are not passed by the program, so they are only held.
+  auto invoke = [&]() -> Result<Value> {
+    if (is_foreign(vm, method)) [[unlikely]] {
+      if (!is_visible(*method.as_object(), Look::AtType) || binds_as_method(method)) return call_with(vm, method, args);
+    }
+    if (binds_as_method(method)) [[likely]] return call_here(vm, method, args);
+    ENTER_RECURSION(vm, " while calling a Python object");
+    return call_with(vm, TRY(bind(vm, method, args[0], type_of(args[0]))), args.after(1));
+  };
+  if (is_foreign(vm, args[0])) [[unlikely]] return on_foreign(vm, args[0], invoke, has_layout<Native>(method));
+  return invoke();
 }
 
 Result<Value> call_special(Vm& vm, Str* name, Values self_and_rest) {

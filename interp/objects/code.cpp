@@ -4,6 +4,7 @@
 #include "interp/objects/containers/set.h"
 #include "interp/objects/function.h"
 #include "interp/objects/native.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -118,10 +119,7 @@ Result<Value> code_lines(Vm& vm, Code& self) {
 
 Result<Value> code_replace(Vm& vm, Code& self, Args changes) {
   if (changes.count != 0) return raise(vm, exc::TypeError, "replace() takes no positional arguments");
-  auto* copy = make<Code>(vm);
-  *copy = self;
-  copy->owner = vm.jail_id;
-  copy->executable = nullptr;
+  Code* copy = self.copy(vm);
   for (size_t i = 0; i < changes.keyword_count(); ++i) {
     Str* name = intern(vm, as<Str>(changes.keywords->at(i)));
     Value value = changes.keyword_values()[i];
@@ -245,8 +243,18 @@ Code* Code::of(Vm& vm, const CodeImage& image, Str* filename) {
   return code;
 }
 
+Code* Code::copy(Vm& vm) const {
+  auto* copy = make<Code>(vm);
+  *copy = *this;
+  copy->owner = vm.jail_id;
+  copy->executable = nullptr;
+  if (owner != vm.jail_id) copy->constants = nullptr;
+  return copy;
+}
+
 Result<Value> Code::constant(Vm& vm, size_t index) {
   const ConstantImage& source = image->constants[index];
+  OnBehalfOf code_owner(vm, owner);
   if (constants == nullptr) constants = allocate_array<Value>(vm, image->constants.size).data();
   if (!constants[index]) constants[index] = TRY(materialize(vm, source, filename));
   return constants[index];

@@ -71,7 +71,10 @@ Result<Value> get_doc(Vm& vm, Function& self) {
 }
 
 Value get_module(Vm& vm, Function& self) {
-  if (!self.module) self.module = self.globals->get_name(vm, "__name__"_s).value_or(kNone);
+  if (!self.module) {
+    bool may_look = is_visible(*self.globals) || (self.flags & Function::kOpenGlobals) != 0;
+    self.module = may_look ? self.globals->get_name(vm, "__name__"_s).value_or(kNone) : kNone;
+  }
   return self.module;
 }
 
@@ -197,7 +200,7 @@ Function* Function::of(Vm& vm, Code& code, Dict& globals) {
 Str* Function::display_name() const { return qualified_name ? as<Str>(qualified_name) : code->qualified_name; }
 
 Dict* builtins_for(Vm& vm, Dict& globals) {
-  Value named = globals.get_name(vm, "__builtins__"_s);
+  Value named = is_visible(globals) ? globals.get_name(vm, "__builtins__"_s) : Value();
   if (!named) return vm.jail->builtins;
   if (auto* module = try_as<Module>(named)) return module->dict;
   if (auto* proxy = try_as<MappingProxy>(named); proxy != nullptr && is<Dict>(proxy->mapping)) {

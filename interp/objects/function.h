@@ -29,6 +29,8 @@ struct Code : Object {
   Executable* executable;  // the one linked last
 
   static Code* of(Vm& vm, const CodeImage& image, Str* filename);
+  // One that is the running jail's, with constants that are too.
+  Code* copy(Vm& vm) const;
   Result<Value> constant(Vm& vm, size_t index);
   Str* variable_name(Vm& vm, size_t index) const;
   // Of an instruction; 0 if it has none.
@@ -37,6 +39,8 @@ struct Code : Object {
 
 struct Function : Object {
   static constexpr Kind kKind = Kind::Function;
+  // Its globals, though they may be another jail's, were given to it by jail.execute().
+  enum Flags : uint8_t { kOpenGlobals = 1 };
   static Type klass;
 
   Executable* executable;  // null until the first call
@@ -63,7 +67,7 @@ Dict* builtins_for(Vm& vm, Dict& globals);
 // What the VM gives to this layer.
 Result<Value> call_function(Vm& vm, Function& function, const Args& args);
 // Runs a module's or class's body, or eval'd code. `locals` is any mapping; `closure` may be null.
-Result<Value> run_code(Vm& vm, Code& code, Dict& globals, Value locals, Tuple* closure = nullptr);
+Result<Value> run_code(Vm& vm, Code& code, Dict& globals, Value locals, Tuple* closure = nullptr, bool opens_namespaces = false);
 
 // What zero-argument super() reads from the running frame.
 struct ImplicitSuper {

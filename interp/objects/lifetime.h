@@ -30,6 +30,7 @@ void finish_marking(Vm& vm, Marker& marker);
 // between instructions when Interrupt::kHousekeeping is raised.
 void run_pending_finalizers(Vm& vm);
 void run_weak_callbacks(Vm& vm);
+bool has_weak_callbacks_due(const Jail& jail);
 // For the end of a program: finalizes every object that is still registered.
 void run_all_finalizers(Vm& vm);
 

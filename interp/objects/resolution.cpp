@@ -11,7 +11,7 @@ using Way = Resolution::Way;
 
 // The address of a dead name may come back as another name.
 const CollectionHook kForget(CollectionHook::Stage::AfterFinalizers,
-                             [](Vm& vm, Marker&) { forget_resolutions(vm); });
+                             [](Vm& vm, Marker&) { if (!vm.is_nested()) forget_resolutions(vm); });
 
 // A jail starts with a small cache, so that a short run touches little memory.
 void make_room_in_cache(Vm& vm) {
@@ -20,7 +20,7 @@ void make_room_in_cache(Vm& vm) {
   size_t size = cache == nullptr ? AttributeCache::kSmall : AttributeCache::kLarge;
   size_t misses = cache == nullptr ? 0 : cache->misses;
   cache = static_cast<AttributeCache*>(
-      vm.heap.allocate(sizeof(AttributeCache) + size * sizeof(Resolution), Contents::Data));
+      allocate_common_bytes(vm, sizeof(AttributeCache) + size * sizeof(Resolution)));
   *cache = {size - 1, misses};
   vm.attribute_cache = cache;
 }
@@ -39,7 +39,7 @@ void choose_way(Resolution& resolution, const Type& type) {
     return;
   }
   Value found = *resolution.found;
-  auto* slot = try_exact<SlotDescriptor>(found);
+  auto* slot = has_layout<SlotDescriptor>(found) ? as<SlotDescriptor>(found) : nullptr;
   if (slot != nullptr && type.is_subtype_of(*slot->declarer) &&
       slot->offset + sizeof(Value) <= type.instance_size) {
     resolution.way = Way::Slot;

@@ -57,18 +57,20 @@ inline const Resolution& resolve(Vm& vm, Shape& shape, Str* name) {
 void forget_resolutions(Vm& vm);
 
 inline Shape& shape_of(Value value) {
-  return value.is_object() ? *value.as_object()->shape : type_of(value).root;
+  return value.is_object() ? *value.as_object()->shape : real_type_of(value).root;
 }
 uint32_t next_shape_id(Vm& vm);
 // Searches the MRO itself.
 Value* find_in_mro(Vm& vm, const Type& type, Str* name);
 // Whether a class attribute with this value is sure never to be a descriptor.
 inline bool is_inert(Value value) {
-  const Type& type = type_of(value);
+  const Type& type = real_type_of(value);
   return !type.has(kHeapType) && !type.special(Special::Get) && !type.special(Special::Set) &&
          type.instance_kind != Kind::Module;
 }
 bool binds_as_method(Value value);
+// For when one of its instances and the class are about to have different owners.
+void note_mixed_owners(Vm& vm, Type& type);
 
 // The position of an interned name in Type::specials, or kSpecialCount.
 size_t special_index(const Str* name);

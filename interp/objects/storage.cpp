@@ -5,6 +5,7 @@
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/lifetime.h"
 #include "interp/objects/resolution.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -97,6 +98,8 @@ Dict* existing_table(Vm& vm, Object& object) {
 Dict* instance_dict(Vm& vm, Value value) {
   if (!value.is_object() || value.as_object()->is_shared()) return nullptr;
   Object& object = *value.as_object();
+  if (!is_visible(object)) return nullptr;
+  OnBehalfOf owner(vm, object.owner);
   if (object.type().has(kShapedAttributes)) return move_to_table(vm, *as<Instance>(value));
   if (object.type().dict_offset == 0) return nullptr;
   Dict*& table = table_field(vm, object);
@@ -115,6 +118,7 @@ void replace_instance_dict(Vm& vm, Object& object, Dict* dict) {
 void change_type(Vm& vm, Object& object, Type& type) {
   bool shaped = object.type().has(kShapedAttributes);
   CHECK(shaped == type.has(kShapedAttributes) && object.kind == type.instance_kind);
+  if (type.owner != object.owner) note_mixed_owners(vm, type);
   if (shaped) move_to_table(vm, *as<Instance>(object));
   if (type.special(Special::Del) && !object.type().special(Special::Del)) register_finalizer(vm, object);
   object.shape = shaped ? &type.dict_shape : &type.root;

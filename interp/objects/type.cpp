@@ -138,6 +138,12 @@ bool Type::remove(Vm& vm, Str* name) {
   return true;
 }
 
+void note_mixed_owners(Vm& vm, Type& type) {
+  if (type.is_shared() || type.has(kMixedOwners)) return;
+  type.type_flags |= kMixedOwners;
+  propagate(vm, type, 0, 0);
+}
+
 void Type::changed(Vm& vm) { propagate(vm, *this, 0, kSpecialCount); }
 
 Type* make_heap_type(Vm& vm, Type& metatype, Type& base) {
@@ -175,10 +181,10 @@ List* subclasses_of(Vm& vm, Type& type) {
   // A collection would change the candidates, so there must be none while they are read.
   found->items.reserve(vm, candidates.size() + native_types().size());
   for (const NativeTypeEntry& entry : native_types()) {
-    if (lists_as_base(*entry.type, type)) found->append(vm, entry.type);
+    if (lists_as_base(*entry.type, type) && entry.type != &outside_type) found->append(vm, entry.type);
   }
   for (Type* candidate : candidates) {
-    if (lists_as_base(*candidate, type)) found->append(vm, candidate);
+    if (lists_as_base(*candidate, type) && is_visible(*candidate)) found->append(vm, candidate);
   }
   return found;
 }
@@ -191,6 +197,7 @@ Type& type_of_immediate(Value value) {
 }
 
 Object* make_object(Vm& vm, Type& type, size_t extra) {
+  if (type.owner != vm.jail_id) note_mixed_owners(vm, type);
   Object* object = nullptr;
   if (type.instance_kind == Kind::Instance) {
     object = make_instance(vm, type);

@@ -31,6 +31,7 @@ enum TypeFlags : uint32_t {
   kShapedAttributes = 1U << 10,  // an Instance that has a __dict__
   // Kept up to date by Type::changed().
   kOwnGetAttribute = 1U << 11,  // __getattribute__ is not object's
+  kMixedOwners = 1U << 13,  // not all its instances are its owner's, so no step may cache it
   kOwnSetAttr = 1U << 12,       // __setattr__ or __delattr__ is not object's
 };
 inline constexpr uint32_t kInheritedFlags =
@@ -126,20 +127,39 @@ List* subclasses_of(Vm& vm, Type& type);
 extern Type object_type, int_type, bool_type, float_type;
 extern Type none_type, not_implemented_type, ellipsis_type;
 
+// What an object seems to be to a jail that may not touch it. Each of its methods asks for access.
+extern Type outside_type;
+
+// Whether the running jail may look into an object. Casts and type_of() hide any other, so native
+// code that uses them needs no checks of its own; ownership.h has the rest.
+enum class Look : uint8_t { AtType, Inside };
+[[gnu::cold, gnu::pure]] bool is_foreign_visible(const Object& object, Look look);
+inline bool is_visible(const Object& object, Look look = Look::Inside) {
+  if (object.owner == viewpoint.jail_id) [[likely]] return true;
+  return object.is_shared() || is_foreign_visible(object, look);
+}
+
 Type& type_of_immediate(Value value);
-inline Type& type_of(Value value) {
-  if (value.is_object()) [[likely]]
-    return value.as_object()->type();
+inline Type& real_type_of(Value value) {
+  if (value.is_object()) [[likely]] return value.as_object()->type();
   return value.is_small() ? int_type : type_of_immediate(value);
+}
+inline Type& type_of(Value value) {
+  if (value.is_object() && !is_visible(*value.as_object(), Look::AtType)) [[unlikely]] return outside_type;
+  return real_type_of(value);
 }
 
 template <class T>
 concept HasOwnKind = requires { T::kKind; } && !requires { T::kExtendsKind; };
-
-// Whether `value`, which is not empty, has T's layout. T declares `static Type klass` or a kKind.
-// A struct that extends one with a kKind also declares `static constexpr bool kExtendsKind`.
+// Its exact instances are usable by whoever holds them.
 template <class T>
-bool is(Value value) {
+concept ScalarLayout = HasOwnKind<T> && T::kKind >= Kind::Int && T::kKind <= Kind::Bytes;
+
+// Whether `value`, which is not empty, has T's layout, whoever owns it. T declares
+// `static Type klass` or a kKind. A struct that extends one with a kKind also declares
+// `static constexpr bool kExtendsKind`.
+template <class T>
+bool has_layout(Value value) {
   if (!value.is_object()) return false;
   if constexpr (HasOwnKind<T>) {
     return value.as_object()->kind == T::kKind;
@@ -148,10 +168,20 @@ bool is(Value value) {
     return type.layout == &T::klass || type.has_layout(T::klass);
   }
 }
+// Whether it is a T that the running jail may look into.
+template <class T>
+bool is(Value value) {
+  if (!has_layout<T>(value)) return false;
+  if constexpr (ScalarLayout<T>) {
+    if (value.as_object()->shape == &T::klass.root) [[likely]] return true;
+  }
+  return is_visible(*value.as_object());
+}
 // The same, but not for subclasses.
 template <class T>
 bool is_exact(Value value) {
-  return value.is_object() && value.as_object()->shape == &T::klass.root;
+  return value.is_object() && value.as_object()->shape == &T::klass.root &&
+         (ScalarLayout<T> || is_visible(*value.as_object()));
 }
 // Null if it is something else.
 template <class T>
@@ -165,7 +195,7 @@ T* try_exact(Value value) {
 // For a value that is known to be a T.
 template <class T>
 T* as(Value value) {
-  CHECK(is<T>(value));
+  CHECK(has_layout<T>(value));
   return static_cast<T*>(value.as_object());
 }
 

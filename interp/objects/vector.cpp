@@ -25,6 +25,15 @@ Span<std::byte> allocate_large_block(Vm& vm, size_t used, size_t wanted, Content
 
 }  // namespace
 
+void* allocate_common_bytes(Vm& vm, size_t bytes) {
+  struct Restore {
+    Vm& vm;
+    ~Restore() { vm.heap.use_account(*vm.jail->account); }
+  } restore{vm};
+  vm.heap.use_account(*vm.root->account);
+  return vm.heap.allocate(bytes, Contents::Data);
+}
+
 Span<std::byte> grow_block(Vm& vm, const void* old, size_t used, size_t wanted, size_t item_size,
                            Contents contents) {
   size_t used_bytes = used * item_size;

@@ -17,6 +17,13 @@ Span<T> allocate_array(Vm& vm, size_t count, Contents contents = kContentsOf<T>)
           count};
 }
 
+// A Data block that serves all jails, and that the root pays for.
+void* allocate_common_bytes(Vm& vm, size_t bytes);
+template <class T>
+Span<T> allocate_common(Vm& vm, size_t count) {
+  return {static_cast<T*>(allocate_common_bytes(vm, saturating_multiply(count, sizeof(T)))), count};
+}
+
 // A block of at least `wanted` items, and room to grow, that starts with the `used` ones of `old`.
 Span<std::byte> grow_block(Vm& vm, const void* old, size_t used, size_t wanted, size_t item_size,
                            Contents contents);

@@ -1,6 +1,7 @@
 #include "interp/objects/containers/tuple.h"
 #include "interp/objects/errors.h"
 #include "interp/objects/text/str.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -9,11 +10,15 @@ constexpr size_t kBytesBetweenPolls = size_t{1} << 18;
 
 }  // namespace
 
+constinit thread_local Viewpoint viewpoint{};
+
 Vm::Vm(Arena& arena, Host* host, HeapClient* client) : host(host), heap(arena, client) {
   heap.open_reserve();  // so that any limit lets a jail start
   jail = static_cast<Jail*>(heap.allocate(sizeof(Jail), Contents::Pointers));
   heap.close_reserve();
   jail->recursion_limit = 1000;
+  jail->account = &heap.account();
+  root = jail;
 }
 
 size_t next_state_slot() {
@@ -29,6 +34,7 @@ void Vm::answer_interrupt() {
     if (on_sample != nullptr) on_sample(sample_context);
   }
   if ((reasons & Interrupt::kLimits) != 0) throw LimitReached{};
+  if ((reasons & Interrupt::kAlarm) != 0) check_jail_clocks(*this);
   if ((reasons & Interrupt::kKeyboard) != 0) {
     interrupt.clear(Interrupt::kKeyboard);
     throw Interrupted{};

@@ -7,8 +7,13 @@
 #include "interp/objects/object.h"
 #include "limits/interrupt.h"
 
+namespace stockade {
+class Watchdog;
+}
+
 namespace stockade::py {
 
+class Grant;
 class Host;
 struct Frame;
 struct Module;
@@ -30,11 +35,25 @@ struct Jail {
   static constexpr size_t kStateSlots = 64;
 
   uint16_t id;
+  uint16_t depth;  // how many jails are around it
+  Jail* parent;
+  Account* account;
+  Object* object;  // the `jail` that programs see; null for the root
   int64_t recursion_limit;
+  // The Vm's and the heap's own settings, while another jail runs.
+  int64_t depth_left;
+  bool collects_only_at_limit;
   Dict* builtins;
   Dict* modules;  // sys.modules
   void* states[kStateSlots];
 };
+
+// The jail that this thread is running, for casts, which are given no Vm.
+struct Viewpoint {
+  uint16_t jail_id;
+  Vm* vm;  // null while everything is in view: as the process starts, and in a collection
+};
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Viewpoint viewpoint;
 
 size_t next_state_slot();
 template <class T>
@@ -62,16 +81,31 @@ class Vm {
   // The current jail's one T, which starts as zeros: the place for a native module's variables.
   template <class T>
   T& state() {
-    static_assert(std::is_trivially_destructible_v<T>);
-    void*& slot = jail->states[kStateSlot<T>];
-    if (slot == nullptr) [[unlikely]]
-      slot = heap.allocate(sizeof(T), Contents::Pointers);
-    return *static_cast<T*>(slot);
+    return state_of<T>(*jail);
+  }
+  // The one T that the root jail has for all the jails in it.
+  template <class T>
+  T& root_state() {
+    return state_of<T>(*root);
   }
   // The same, if it has been made. Safe during a collection.
   template <class T>
   T* existing_state() const {
     return static_cast<T*>(jail->states[kStateSlot<T>]);
+  }
+
+  template <class T>
+  T* existing_root_state() const {
+    return static_cast<T*>(root->states[kStateSlot<T>]);
+  }
+
+  bool is_nested() const { return jail != root; }
+  Jail& owner_of(const Object& object) const { return *jails[object.owner]; }
+  // Makes new objects `next`'s. Entering a jail takes more: see run_as().
+  void set_jail(Jail& next) {
+    jail = &next;
+    jail_id = viewpoint.jail_id = next.id;
+    heap.use_account(*next.account);
   }
 
   // A key was added to or removed from a watched Dict, or its entries moved.
@@ -95,6 +129,13 @@ class Vm {
   const void* native_stack_limit = nullptr;
   AttributeCache* attribute_cache = nullptr;
   Jail* jail = nullptr;
+  Jail* root = nullptr;
+  // By id, with gaps; the collector does not look in it. Empty until a nested jail is made.
+  Span<Jail*> jails;
+  Jail* served = nullptr;  // the jail that the running code is doing a guarded operation for
+  Grant* grants = nullptr;
+  bool has_waiting_finalizers = false;
+  Watchdog* alarm = nullptr;  // for the deadlines of nested jails
   Host* host;
   // Called at a poll when the profiler asks for the Python frames.
   void (*on_sample)(void* context) = nullptr;
@@ -102,6 +143,13 @@ class Vm {
   Heap heap;
 
  private:
+  template <class T>
+  T& state_of(Jail& holder) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    void*& slot = holder.states[kStateSlot<T>];
+    if (slot == nullptr) [[unlikely]] slot = heap.allocate(sizeof(T), Contents::Pointers);
+    return *static_cast<T*>(slot);
+  }
   [[gnu::cold]] void answer_interrupt();
 };
 

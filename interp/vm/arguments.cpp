@@ -157,7 +157,7 @@ class Binder {
 [[gnu::noinline]] Result<Frame*> push_any_frame(Vm& vm, Function& function, const Args& args) {
   if (function.executable == nullptr) {
     bool has_namespace = (function.code->image->flags & kCodeOptimized) == 0;
-    function.executable = TRY(link(vm, *function.code, *function.globals, has_namespace));
+    function.executable = TRY(link(vm, function, has_namespace));
   }
   if (vm.depth_left <= 0) [[unlikely]] return raise_recursion_error(vm, "");
   Executable& executable = *function.executable;

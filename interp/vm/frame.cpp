@@ -25,7 +25,7 @@ Chunk* chunk_started_by(Frame& frame) { return reinterpret_cast<Chunk*>(&frame) 
 void leave_chunk(Vm& vm, Chunk* chunk) {
   vm.stack_top = chunk->outer_top;
   vm.stack_end = chunk->outer_end;
-  vm.existing_state<SpareChunk>()->chunk = chunk;
+  vm.existing_root_state<SpareChunk>()->chunk = chunk;
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ Reservation reserve_frame(Vm& vm, size_t bytes) {
   if (static_cast<size_t>(vm.stack_end - vm.stack_top) > bytes) [[likely]] {
     return {reinterpret_cast<Frame*>(vm.stack_top), 0};
   }
-  SpareChunk& spare = vm.state<SpareChunk>();
+  SpareChunk& spare = vm.root_state<SpareChunk>();
   size_t needed = sizeof(Chunk) + bytes + Heap::kGranule;
   Chunk* chunk = spare.chunk;
   if (chunk == nullptr || chunk->bytes < needed) {

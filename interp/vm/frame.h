@@ -21,12 +21,13 @@ struct Frame {
     kInGenerator = 16,  // from here on: what else leaving involves
     kHasObject = 32,
     kStartsChunk = 64,
+    kOpenLocals = 128,  // its namespace was given to it by jail.execute()
   };
 
   Frame* caller;
   Step* pc;
-  Executable* executable;
-  Function* function;  // its owner is the jail that the frame runs in
+  Executable* executable;  // the owner of its code is the jail that the frame runs in
+  Function* function;
   uint32_t exit;
   FrameObject* object;  // only with kHasObject
   Object* instance;     // only with kConstructs

@@ -5,11 +5,19 @@
 #include "interp/objects/module.h"
 #include "interp/vm/generator.h"
 #include "interp/vm/introspection.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
 
 Frame& frame_of(Object& object) { return *as<FrameObject>(object)->frame; }
+
+// A jail sees no frame outside it, nor any beyond that one.
+Frame* if_in_view(Frame* frame) {
+  return frame != nullptr && is_visible(*frame->executable->code, Look::AtType) ? frame : nullptr;
+}
+Frame* running_frame(Vm& vm) { return if_in_view(vm.frame); }
+Frame* caller_in_view(const Frame& frame) { return if_in_view(frame.caller); }
 
 // What a variable holds, through its cell if it has been given one yet.
 Value value_of_variable(Frame& frame, size_t index) {
@@ -21,6 +29,7 @@ Value value_of_variable(Frame& frame, size_t index) {
 Value frame_locals(Vm& vm, FrameObject& self) {
   Frame& frame = *self.frame;
   if ((frame.image().flags & kCodeOptimized) == 0 && frame[0]) return frame[0];
+  OnBehalfOf owner(vm, self.owner);
   if (self.locals == nullptr) self.locals = make<Dict>(vm);
   for (size_t index = 0; index < frame.image().variables.size; ++index) {
     if (frame.image().variables[index].flags == 0) continue;
@@ -38,7 +47,7 @@ FrameObject* frame_back(Vm& vm, FrameObject& self) {
   if (self.has_ended()) return self.back;
   Frame& frame = *self.frame;
   bool is_suspended = (frame.exit & Frame::kInGenerator) != 0 && Generator::of(frame).state != Generator::State::Running;
-  return is_suspended || frame.caller == nullptr ? nullptr : object_of(vm, *frame.caller);
+  return is_suspended || caller_in_view(frame) == nullptr ? nullptr : object_of(vm, *frame.caller);
 }
 
 Code* frame_code(Vm&, FrameObject& self) { return &code_of_frame(self); }
@@ -46,6 +55,8 @@ Dict* frame_globals(Vm&, FrameObject& self) { return &globals_of_frame(self); }
 Dict* frame_builtins(Vm&, FrameObject& self) { return self.frame->executable->builtins; }
 uint32_t frame_line(Vm&, FrameObject& self) { return line_of_frame(self); }
 size_t frame_offset(Vm&, FrameObject& self) { return 2 * self.frame->index_of(self.frame->pc); }
+
+Object* frame_jail(Vm& vm, FrameObject& self) { return vm.jails.empty() ? nullptr : vm.owner_of(self).object; }
 
 bool traces_lines(Vm&, FrameObject& self) { return !self.skips_lines; }
 void set_traces_lines(Vm&, FrameObject& self, bool on) { self.skips_lines = !on; }
@@ -79,6 +90,7 @@ constexpr Member kFrameMembers[] = {
     property<frame_builtins>("f_builtins"),
     property<frame_locals>("f_locals"),
     property<frame_line>("f_lineno"),
+    property<frame_jail>("f_jail"),
     property<frame_offset>("f_lasti"),
     writable_field<&FrameObject::trace>("f_trace"),
     property<traces_lines, set_traces_lines>("f_trace_lines"),
@@ -106,7 +118,7 @@ Result<Value> traceback_new(Vm& vm, Type&, Value next, FrameObject& frame, int o
 Status set_next(Vm& vm, Traceback& self, Optional<Value> value) {
   if (!value.given) return raise(vm, exc::TypeError, "can't delete tb_next attribute");
   Traceback* rest = TRY(next_entry(vm, value.value, "expected traceback object, got '{}'"));
-  for (Traceback* entry = rest; entry != nullptr; entry = entry->next) {
+  for (Traceback* entry = rest; entry != nullptr && is_visible(*entry); entry = entry->next) {
     vm.poll();
     if (entry == &self) return raise(vm, exc::ValueError, "traceback loop detected");
   }
@@ -144,6 +156,7 @@ Type Traceback::klass{{.name = "traceback", .layout = layout_of<Traceback>(), .m
 
 FrameObject* object_of(Vm& vm, Frame& frame) {
   if ((frame.exit & Frame::kHasObject) == 0) {
+    OnBehalfOf owner(vm, frame.executable->code->owner);
     auto* object = make<FrameObject>(vm, frame.executable->variable_count * sizeof(Value));
     object->frame = &frame;
     object->keeps_caller = true;
@@ -155,7 +168,7 @@ FrameObject* object_of(Vm& vm, Frame& frame) {
 
 void detach_frame_object(Vm& vm, Frame& frame) {
   FrameObject& object = *frame.object;
-  if (frame.caller != nullptr && object.keeps_caller) {
+  if (frame.caller != nullptr && object.keeps_caller && frame.caller->executable->code->owner == object.owner) {
     try {
       object.back = object_of(vm, *frame.caller);
     } catch (const OutOfMemory&) {
@@ -169,20 +182,25 @@ void detach_frame_object(Vm& vm, Frame& frame) {
 }
 
 Value frame_at_depth(Vm& vm, size_t depth) {
-  Frame* frame = vm.frame;
-  for (; frame != nullptr && depth != 0; --depth) frame = frame->caller;
+  Frame* frame = running_frame(vm);
+  for (; frame != nullptr && depth != 0; --depth) frame = caller_in_view(*frame);
   return frame != nullptr ? object_of(vm, *frame) : nullptr;
 }
 
 Result<Value> current_locals(Vm& vm) {
-  if (vm.frame == nullptr) return raise(vm, exc::RuntimeError, "no Python code is running");
-  if ((vm.frame->image().flags & kCodeOptimized) == 0) return (*vm.frame)[0];
-  return frame_locals(vm, *object_of(vm, *vm.frame));
+  Frame* frame = running_frame(vm);
+  if (frame == nullptr) return raise(vm, exc::RuntimeError, "no Python code is running");
+  if ((frame->image().flags & kCodeOptimized) == 0) return (*frame)[0];
+  return frame_locals(vm, *object_of(vm, *frame));
 }
 
-Code* current_code(Vm& vm) { return vm.frame != nullptr ? vm.frame->executable->code : nullptr; }
-Dict* current_globals(Vm& vm) { return vm.frame != nullptr ? vm.frame->executable->globals : nullptr; }
-Dict* current_builtins(Vm& vm) { return vm.frame != nullptr ? vm.frame->executable->builtins : nullptr; }
+Code* current_code(Vm& vm) { return running_frame(vm) != nullptr ? vm.frame->executable->code : nullptr; }
+Dict* current_builtins(Vm& vm) { return running_frame(vm) != nullptr ? vm.frame->executable->builtins : nullptr; }
+
+Dict* current_globals(Vm& vm) {
+  const Executable* running = running_frame(vm) != nullptr ? vm.frame->executable : nullptr;
+  return running != nullptr && (running->has_open_globals || is_visible(*running->globals)) ? running->globals : nullptr;
+}
 
 Code& code_of_frame(Object& frame) { return *frame_of(frame).executable->code; }
 Dict& globals_of_frame(Object& frame) { return *frame_of(frame).executable->globals; }
@@ -211,7 +229,7 @@ Status set_recursion_limit(Vm& vm, int64_t limit) {
 }
 
 Result<ImplicitSuper> implicit_super_arguments(Vm& vm) {
-  if (vm.frame == nullptr) return raise(vm, exc::RuntimeError, "super(): no current frame");
+  if (running_frame(vm) == nullptr) return raise(vm, exc::RuntimeError, "super(): no current frame");
   Frame& frame = *vm.frame;
   const CodeImage& image = frame.image();
   if (image.positional_count == 0) return raise(vm, exc::RuntimeError, "super(): no arguments");

@@ -5,6 +5,7 @@
 #include "interp/objects/exceptions/layouts.h"
 #include "interp/vm/frame_object.h"
 #include "interp/vm/ops/handlers.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -56,6 +57,18 @@ class Lent {
  private:
   Generator& generator_;
 };
+
+// Does `drive` as the generator's own jail.
+template <class Drive>
+Result<Outcome> drive_foreign(Vm& vm, Generator& generator, Drive drive) {
+  bool returned = false;
+  Value value = TRY(on_foreign(vm, generator, [&]() -> Result<Value> {
+    Outcome outcome = TRY(drive());
+    returned = outcome.returned;
+    return outcome.value;
+  }));
+  return Outcome{value, returned};
+}
 
 Generator* as_delegate_generator(Value value) {
   auto* generator = try_as<Generator>(value);
@@ -130,6 +143,9 @@ void replace_stop_iteration(Vm& vm, Generator& generator) {
 }
 
 Result<Outcome> send_into_generator(Vm& vm, Generator& generator, Value sent) {
+  if (generator.owner != vm.jail_id) [[unlikely]] {
+    return drive_foreign(vm, generator, [&] { return send_into_generator(vm, generator, sent); });
+  }
   TRY(check_resumable(vm, generator));
   if (generator.state == State::Done) {
     if (generator.is_coroutine()) return raise_reused(vm);
@@ -155,7 +171,7 @@ Result<Outcome> send_into(Vm& vm, Value iterator, Value sent) {
   if (Outcome outcome = TRY(send_into_async_step(vm, iterator, sent)); outcome.value) return outcome;
   if (!sent.is_none() || !is_iterator(iterator)) return outcome_of(vm, call_method(vm, iterator, "send"_s, {sent}));
   const Type& type = type_of(iterator);
-  if (type.next == nullptr || type.has(kHeapType)) return outcome_of(vm, next_or_raise(vm, iterator));
+  if (type.next == nullptr || type.has(kHeapType) || is_foreign(vm, iterator)) return outcome_of(vm, next_or_raise(vm, iterator));
   if (vm.native_stack_is_low()) return raise_recursion_error(vm, "");
   Result<Value> item = type.next(vm, *iterator.as_object());
   if (!item.failed() && !item.take()) return Outcome{kNone, true};
@@ -163,6 +179,9 @@ Result<Outcome> send_into(Vm& vm, Value iterator, Value sent) {
 }
 
 Result<Outcome> throw_into_generator(Vm& vm, Generator& generator, Values arguments, bool closes) {
+  if (generator.owner != vm.jail_id) [[unlikely]] {
+    return drive_foreign(vm, generator, [&] { return throw_into_generator(vm, generator, arguments, closes); });
+  }
   TRY(check_resumable(vm, generator));
   if (generator.state == State::Delegating && closes && means_exit(arguments[0])) {
     if (close_delegate(vm, generator).failed()) return raise_inside(vm, generator, false);
@@ -191,6 +210,10 @@ Result<Outcome> throw_into_generator(Vm& vm, Generator& generator, Values argume
 }
 
 Status close_generator(Vm& vm, Generator& generator) {
+  if (generator.owner != vm.jail_id) [[unlikely]] {
+    TRY(on_foreign(vm, generator, [&] { return to_result(vm, close_generator(vm, generator)); }));
+    return {};
+  }
   TRY(check_resumable(vm, generator));
   if (generator.state == State::Done) return {};
   if (generator.state != State::Delegating || !close_delegate(vm, generator).failed()) {

@@ -46,10 +46,14 @@ Status link_step(Vm& vm, Code& code, Span<Step> steps, size_t index) {
 
 }  // namespace
 
-Result<Executable*> link(Vm& vm, Code& code, Dict& globals, bool at_top_level) {
+Result<Executable*> link(Vm& vm, const Function& function, bool at_top_level) {
+  // Steps are specialised for one jail.
+  Code& code = function.code->owner == vm.jail_id ? *function.code : *function.code->copy(vm);
+  Dict& globals = *function.globals;
+  bool has_open_globals = (function.flags & Function::kOpenGlobals) != 0;
   Dict* builtins = builtins_for(vm, globals);
   if (Executable* last = code.executable;
-      last != nullptr && last->globals == &globals && last->builtins == builtins && last->at_top_level == at_top_level) {
+      last != nullptr && last->globals == &globals && last->builtins == builtins && last->at_top_level == at_top_level && last->has_open_globals == has_open_globals) {
     return last;
   }
   const CodeImage& image = *code.image;
@@ -67,6 +71,7 @@ Result<Executable*> link(Vm& vm, Code& code, Dict& globals, bool at_top_level) {
       .plain_count = is_plain ? image.positional_count : Executable::kNoPlainCalls,
       .variable_count = image.variables.size,
       .at_top_level = at_top_level,
+.has_open_globals = has_open_globals,
       .globals = &globals,
       .builtins = builtins,
       .code = &code,

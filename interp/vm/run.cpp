@@ -3,6 +3,7 @@
 #include "interp/objects/lifetime.h"
 #include "interp/vm/ops/handlers.h"
 #include "interp/vm/unwinding.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -23,6 +24,10 @@ Result<Value> run(Vm& vm, Handler first) {
     } catch (const OutOfMemory&) {
       out_of_memory = true;
     } catch (const Interrupted&) {
+      if (vm.is_nested()) {  // Ctrl-C is for the root, and no jail may swallow it
+        abandon_frames(vm);
+        throw;
+      }
       out_of_memory = false;
     } catch (const LimitReached&) {
       abandon_frames(vm);
@@ -39,11 +44,12 @@ HANDLER(answer_interrupt) {
 }
 
 Result<Value> call_function(Vm& vm, Function& function, const Args& args) {
+  if (function.owner != vm.jail_id) [[unlikely]] return call_among_jails(vm, function, args);
   if (vm.native_stack_is_low()) [[unlikely]] return raise_recursion_error(vm, "");
   return enter(vm, *TRY(push_frame(vm, function, args)));
 }
 
-Result<Value> run_code(Vm& vm, Code& code, Dict& globals, Value locals, Tuple* closure) {
+Result<Value> run_code(Vm& vm, Code& code, Dict& globals, Value locals, Tuple* closure, bool opens_namespaces) {
   if (vm.native_stack_is_low()) return raise_recursion_error(vm, "");
   if (code.image->free_count != (closure != nullptr ? closure->size() : 0)) {
     return raise(vm, exc::TypeError, "code object requires a closure of exactly length {}", code.image->free_count);
@@ -51,9 +57,15 @@ Result<Value> run_code(Vm& vm, Code& code, Dict& globals, Value locals, Tuple* c
   bool has_namespace = (code.image->flags & kCodeOptimized) == 0;
   Function* function = Function::of(vm, code, globals);
   function->closure = closure;
-  function->executable = TRY(link(vm, code, globals, has_namespace && locals == Value(globals)));
+  const Executable* caller = vm.frame != nullptr ? vm.frame->executable : nullptr;
+  if (opens_namespaces || (caller != nullptr && caller->globals == &globals && caller->has_open_globals &&
+                           caller->code->owner == vm.jail_id)) {
+    function->flags = Function::kOpenGlobals;
+  }
+  function->executable = TRY(link(vm, *function, has_namespace && locals == Value(globals)));
   Frame& frame = *TRY(push_frame(vm, *function, {}));
   if (has_namespace) frame[0] = locals;
+  if (opens_namespaces) frame.exit |= Frame::kOpenLocals;
   return enter(vm, frame);
 }
 

@@ -13,6 +13,7 @@
 #include "interp/objects/shared.h"
 #include "interp/vm/generator.h"
 #include "interp/vm/unwinding.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -53,8 +54,10 @@ void Runtime::prepare_thread() {
 
 Runtime::Runtime(Arena& arena, Host& host) : vm_(arena, &host, this) {
   host.attach(&vm_.interrupt);
+  vm_.alarm = &alarm_;
   enter([](Vm& vm) {
-    vm.jail_id = vm.jail->id = 1;
+    vm.jail->id = 1;
+    vm.set_jail(*vm.jail);
     vm.depth_left = vm.jail->recursion_limit;
     vm.last_shape_id = shared_runtime.last_shape_id;
     vm.heap.open_reserve();
@@ -67,12 +70,23 @@ Runtime::Runtime(Arena& arena, Host& host) : vm_(arena, &host, this) {
 
 Runtime::~Runtime() { vm_.host->attach(nullptr); }
 
-void Runtime::begin_entry(const void* stack_base) {
-  if (vm_.frame != nullptr) return;  // a host function has called back in
-  prepare_thread();
-  vm_.heap.set_stack_base(stack_base);
-  vm_.native_stack_limit = reinterpret_cast<const void*>(lowest_stack_address + kStackMargin);
+Runtime::Entry::Entry(Runtime& runtime, const void* stack_base) : runtime_(runtime), outer_(viewpoint) {
+  Vm& vm = runtime.vm_;
+  if (vm.frame == nullptr) {
+    viewpoint = {};
+    prepare_thread();
+    vm.heap.set_stack_base(stack_base);
+    vm.native_stack_limit = reinterpret_cast<const void*>(lowest_stack_address + kStackMargin);
+  }
+  viewpoint = {vm.jail_id, &vm};
 }
+
+Runtime::Entry::~Entry() {
+  if (runtime_.vm_.frame == nullptr) runtime_.alarm_.disarm();
+  viewpoint = outer_;
+}
+
+void Runtime::after_sweeping() { restore_moved_charges(vm_); }
 
 void Runtime::mark_roots(Marker& marker) {
   mark_frames(vm_, marker);

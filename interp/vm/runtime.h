@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interp/objects/vm.h"
+#include "limits/watchdog.h"
 
 namespace stockade::py {
 
@@ -21,7 +22,7 @@ class Runtime final : private HeapClient {
   template <class Work>
   auto enter(Work work) {
     char base = 0;
-    begin_entry(&base);
+    Entry entry(*this, &base);
     return call_below(work);
   }
 
@@ -30,14 +31,26 @@ class Runtime final : private HeapClient {
   [[gnu::noinline, clang::not_tail_called]] auto call_below(Work& work) {
     return work(vm_);
   }
-  void begin_entry(const void* stack_base);
+  
+  class Entry {
+   public:
+    Entry(Runtime& runtime, const void* stack_base);
+    Entry(const Entry&) = delete;
+    ~Entry();
+
+   private:
+    Runtime& runtime_;
+    Viewpoint outer_;  // a host function may be running another Runtime, or this one
+  };
 
   void mark_roots(Marker& marker) override;
   void prune_frame(void* cell) override;
   void after_marking(Marker& marker) override;
   void poll_limits() override;
+  void after_sweeping() override;
 
   Vm vm_;
+  Watchdog alarm_{vm_.interrupt, Interrupt::kAlarm};
 };
 
 }  // namespace stockade::py

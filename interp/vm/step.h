@@ -38,6 +38,7 @@ struct Step {
     Value* entry;
     Value cached;
     Shape* next_shape;
+    Handler specialised;
   };
 };
 static_assert(sizeof(Step) == 32);
@@ -50,6 +51,7 @@ struct Executable {
   uint32_t plain_count;  // how many positional arguments fill the parameters exactly
   uint32_t variable_count;
   bool at_top_level;  // its namespace is its globals
+  bool has_open_globals;  // see Function::kOpenGlobals
   Dict* globals;
   Dict* builtins;
   Code* code;
@@ -57,7 +59,7 @@ struct Executable {
   Str** parameter_names;  // null until a keyword needs them
 };
 
-// The code's Executable for this setting, linked now unless it is the one linked last.
-Result<Executable*> link(Vm& vm, Code& code, Dict& globals, bool at_top_level);
+// The Executable for a function of the running jail, linked now unless its code's last one will do.
+Result<Executable*> link(Vm& vm, const Function& function, bool at_top_level);
 
 }  // namespace stockade::py

@@ -18,7 +18,7 @@ struct Unwinding {
   Exception* limit_error;
   size_t forced_entries;
   bool is_abandoning;
-  bool collected_automatically;
+  
   // There was no room for its traceback. Trying again would cost a collection for each frame.
   Exception* untraceable;
 };
@@ -34,8 +34,11 @@ Exception* exception_from_reserve(Vm& vm, Type& type) {
     ReserveScope reserve(vm);
     return bare_exception(vm, type);
   } catch (const OutOfMemory&) {
-    Exception* spare = vm.state<Unwinding>().last_resort;
+    Exception* spare = vm.root_state<Unwinding>().last_resort;
     spare->shape = &type.root;
+    spare->owner = vm.jail_id;
+    spare->args = &empty_tuple;
+    spare->dict = nullptr;
     spare->traceback = nullptr;
     spare->context = spare->cause = nullptr;
     return spare;
@@ -54,7 +57,7 @@ void add_entry(Vm& vm, Exception& exception, Frame& frame) {
 
 // `is_forced` is for the error of a limit, whose entries are few and come from the reserve.
 [[gnu::noinline]] void record_frame(Vm& vm, Exception& exception, Frame& frame, bool is_forced) {
-  Unwinding& state = vm.state<Unwinding>();
+  Unwinding& state = vm.root_state<Unwinding>();
   if (is_forced && ++state.forced_entries > kMostForcedEntries) state.untraceable = &exception;
   try {
     if (state.untraceable != &exception) {
@@ -88,16 +91,10 @@ void pop_any_frame(Vm& vm, Frame& frame) {
   finish_generator(vm, Generator::of(frame));
 }
 
-Type& limit_class(uint32_t reasons) {
-  if ((reasons & Interrupt::kCpu) != 0) return exc::CPULimitError;
-  return (reasons & Interrupt::kTime) != 0 ? exc::TimeLimitError : exc::OutputLimitError;
-}
-
+// Its class is settled by whoever takes it.
 Exception& limit_error(Vm& vm) {
-  Unwinding& state = vm.state<Unwinding>();
-  if (state.limit_error == nullptr) {
-    state.limit_error = exception_from_reserve(vm, limit_class(vm.interrupt.pending()));
-  }
+  Unwinding& state = vm.root_state<Unwinding>();
+  if (state.limit_error == nullptr) state.limit_error = exception_from_reserve(vm, exc::LimitError);
   return *state.limit_error;
 }
 
@@ -113,20 +110,18 @@ HANDLER(unwind) {
 HANDLER(unwind_again) {
   frame.pc = pc;
   if (const HandlerImage* handler = handler_for(frame.image(), frame.index_of(pc))) {
-    Unwinding& state = *vm.existing_state<Unwinding>();
+    Unwinding& state = *vm.existing_root_state<Unwinding>();
     state.untraceable = nullptr;
     state.forced_entries = 0;
     frame[handler->exception_register] = take_raised(vm);
     Step* target = frame.executable->steps + handler->target;
     // After a limit, no `except` or `finally` may run.
-    if ((vm.interrupt.pending() & Interrupt::kLimits) != 0) [[unlikely]]
-      vm.poll();
+    if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]] vm.poll();
     GO_IN(frame, target);
   }
   uint32_t exit = frame.exit;
   if ((exit & Frame::kInGenerator) != 0) replace_stop_iteration(vm, Generator::of(frame));
-  if ((vm.interrupt.pending() & Interrupt::kLimits) != 0) [[unlikely]]
-    vm.poll();
+  if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]] vm.poll();
   pop_any_frame(vm, frame);
   if ((exit & Frame::kToNative) != 0) return Raised{};
   [[clang::musttail]] return unwind(vm, *vm.frame, vm.frame->pc);
@@ -144,12 +139,11 @@ bool is_refusal(const Exception& exception) { return (exception.flags & kRefusal
 
 void abandon_frames(Vm& vm) {
   vm.raised = nullptr;
-  Unwinding& state = vm.state<Unwinding>();
-  if (!std::exchange(state.is_abandoning, true)) {
-    // A collection now would make the error late.
-    state.collected_automatically = vm.heap.is_automatic();
-    vm.heap.set_automatic(false);
-  }
+  Unwinding& state = vm.root_state<Unwinding>();
+  state.is_abandoning = true;
+  // A collection now would make the error late.
+  bool was_automatic = vm.heap.is_automatic();
+  vm.heap.set_automatic(false);
   Exception& error = limit_error(vm);
   for (bool is_last = false; !is_last;) {
     Frame& frame = *vm.frame;
@@ -157,21 +151,25 @@ void abandon_frames(Vm& vm) {
     record_frame(vm, error, frame, true);
     pop_any_frame(vm, frame);
   }
+  vm.heap.set_automatic(was_automatic);
 }
 
-bool is_abandoning_frames(const Vm& vm) { return vm.existing_state<Unwinding>()->is_abandoning; }
+bool is_abandoning_frames(const Vm& vm) { return vm.existing_root_state<Unwinding>()->is_abandoning; }
 
-Exception* take_limit_error(Vm& vm) {
-  Exception* error = &limit_error(vm);
-  Unwinding& state = vm.state<Unwinding>();
-  if (state.is_abandoning) vm.heap.set_automatic(state.collected_automatically);
+Exception* take_limit_error(Vm& vm, Type& type) {
+  vm.root_state<Unwinding>().is_abandoning = true;
+  Traceback* traceback = limit_error(vm).traceback;
+  Exception* error = exception_from_reserve(vm, type);
+  error->traceback = traceback;
+  Unwinding& state = vm.root_state<Unwinding>();
   state = {.last_resort = state.last_resort};
-  vm.interrupt.clear(Interrupt::kLimits | Interrupt::kKeyboard);
   return error;
 }
 
+void disown_refusal(Exception& exception) { exception.flags &= ~kRefusal; }
+
 void prepare_unwinding(Vm& vm) {
-  vm.state<Unwinding>().last_resort = bare_exception(vm, exc::MemoryError);
+  vm.root_state<Unwinding>().last_resort = bare_exception(vm, exc::MemoryError);
 }
 
 }  // namespace stockade::py

@@ -32,13 +32,14 @@ Status catch_native_throws(Vm& vm, Work work) {
 }
 // Whether the memory limit raised this, and not the program.
 bool is_refusal(const Exception& exception);
+// For one that came from a nested jail's own limit.
+void disown_refusal(Exception& exception);
 
 // Pops the frames of the innermost run() for a spent limit, running none of their code.
 void abandon_frames(Vm& vm);
 bool is_abandoning_frames(const Vm& vm);
-// The error of the limit that was reached, with the abandoned frames as its traceback.
-// It clears the interrupt.
-Exception* take_limit_error(Vm& vm);
+// A new `type` with the abandoned frames as its traceback. Never throws.
+Exception* take_limit_error(Vm& vm, Type& type);
 
 // Sets aside what raising these errors needs when even the reserve is spent.
 void prepare_unwinding(Vm& vm);

@@ -75,7 +75,7 @@ void Link::attach(Interrupt* interrupt) {
 
 bool Link::is_interrupted() const {
   return interrupt_ != nullptr &&
-         (interrupt_->pending() & (Interrupt::kLimits | Interrupt::kKeyboard)) != 0;
+         (interrupt_->pending() & Interrupt::kEndsWaiting) != 0;
 }
 
 Message Link::await_message() {

@@ -6,6 +6,7 @@
 #include "interp/objects/module.h"
 #include "interp/objects/text/codecs/codecs.h"
 #include "interp/vm/introspection.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -77,10 +78,11 @@ struct Scope {
 // `globals` is a dict or empty.
 Result<Scope> scope_of(Vm& vm, Value globals, Value locals) {
   Scope scope{globals ? as<Dict>(globals) : current_globals(vm), locals.value_or(globals)};
+  if (scope.globals == nullptr && vm.is_nested()) return raise_outside(vm);
   if (scope.globals == nullptr)
     return raise(vm, exc::SystemError, "globals and locals cannot be NULL");
   if (!scope.locals) scope.locals = TRY(current_locals(vm));
-  if (!scope.globals->get_name(vm, "__builtins__"_s)) {
+  if (is_visible(*scope.globals) && !scope.globals->get_name(vm, "__builtins__"_s)) {
     Dict* builtins = current_builtins(vm);
     scope.globals->set_name(vm, "__builtins__"_s,
                             builtins != nullptr ? builtins : vm.jail->builtins);

@@ -142,6 +142,10 @@ const NativeModule kModule{"_io", kFunctions, initialize};
 Value standard_stream(Vm& vm, int fd) {
   Value& stream = Span(vm.state<StandardStreams>().streams)[static_cast<size_t>(fd)];
   if (stream) return stream;
+  if (vm.is_nested()) {
+    // Something that the jail may not touch. Warnings, which nobody asked for, are dropped.
+    return stream = fd == 2 ? kNone : vm.jail->object;
+  }
   Str* names[] = {"<stdin>"_s, "<stdout>"_s, "<stderr>"_s};
   Buffered* buffer =
       Buffered::over(vm, fd == 0 ? Buffered::reader_klass : Buffered::writer_klass,

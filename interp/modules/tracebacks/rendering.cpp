@@ -61,7 +61,7 @@ class Renderer {
       chain.push(vm_, link);
       bool hides_context = link->cause != nullptr || (link->flags & Exception::kSuppressContext) != 0;
       link = hides_context ? link->cause : link->context;
-      if (link != nullptr && !is_new(link)) break;
+      if (link != nullptr && (!is_visible(*link) || !is_new(link))) break;
     }
     bool needed_closing = needs_closing_;
     while (true) {
@@ -76,6 +76,7 @@ class Renderer {
   }
 
   void add_one(Exception& exception) {
+    if (!is_visible(exception)) return add_line("<an exception outside of the jail>");
     auto* group = try_as<ExceptionGroupObject>(exception);
     if (group == nullptr) return add_plain(exception, false);
     if (depth_ > kDeepestGroup) return add_line("... (max_group_depth is {})", kDeepestGroup);
@@ -166,6 +167,7 @@ class Renderer {
     size_t repeats = 0;
     for (Traceback* entry = first; entry != nullptr; entry = entry->next) {
       vm_.poll();
+      if (!is_visible(*entry->frame)) continue;
       if (++repeats <= kRepeatsShown) add_traceback_entry(vm_, out_, margin(), *entry, may_run_python_);
       if (entry->next != nullptr && is_same_place(*entry, *entry->next)) continue;
       if (repeats > kRepeatsShown) {

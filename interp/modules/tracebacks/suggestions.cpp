@@ -81,6 +81,7 @@ Result<Str*> suggest_name(Vm& vm, Exception& exception) {
   Str& name = *as<Str>(error->name);
   Traceback* last = error->traceback;
   while (last->next != nullptr) last = last->next;
+  if (!is_visible(*last->frame)) return nullptr;
   for (Value names : {TRY(get_attribute(vm, code_of_frame(*last->frame), "co_varnames"_s)),
                       Value(globals_of_frame(*last->frame)),
                       TRY(get_attribute(vm, last->frame, "f_builtins"_s))}) {

@@ -189,6 +189,11 @@ WeakLink* first_weak_reference(Vm& vm, Value target) {
   return state->entry_for(target.as_object()).first;
 }
 
+bool has_weak_callbacks_due(const Jail& jail) {
+  const auto* state = static_cast<const WeakState*>(jail.states[kStateSlot<WeakState>]);
+  return state != nullptr && state->first_due != nullptr;
+}
+
 void run_weak_callbacks(Vm& vm) {
   auto* state = vm.existing_state<WeakState>();
   while (WeakLink* link = state != nullptr ? state->first_due : nullptr) {

@@ -5,10 +5,10 @@
 namespace stockade::py {
 
 template <>
-bool is<DictIterator>(Value value) {
+bool has_layout<DictIterator>(Value value) {
   for (Span<Type> row : {Span(DictIterator::klasses[0]), Span(DictIterator::klasses[1])}) {
     for (const Type& type : row) {
-      if (&type_of(value) == &type) return true;
+      if (&real_type_of(value) == &type) return true;
     }
   }
   return false;

@@ -18,7 +18,7 @@ struct DictView : Object {
   static DictView* of(Vm& vm, Type& type, Dict& mapping, DictPart part);
 };
 template <>
-bool is<DictView>(Value value);
+bool has_layout<DictView>(Value value);
 
 // Its `count` is the size that the dict must keep.
 struct DictIterator : Object {
@@ -53,7 +53,7 @@ struct DictIterator : Object {
 };
 
 template <>
-bool is<DictIterator>(Value value);
+bool has_layout<DictIterator>(Value value);
 
 // The key, the value or a new pair of both.
 Value part_of(Vm& vm, const DictEntry& entry, DictPart part);

@@ -8,8 +8,8 @@
 namespace stockade::py {
 
 template <>
-bool is<DictView>(Value value) {
-  const Type* layout = type_of(value).layout;
+bool has_layout<DictView>(Value value) {
+  const Type* layout = real_type_of(value).layout;
   return layout == &DictView::keys_klass || layout == &DictView::values_klass ||
          layout == &DictView::items_klass;
 }

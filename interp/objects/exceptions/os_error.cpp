@@ -4,6 +4,7 @@
 #include "interp/host/host.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/exceptions/layouts.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -149,6 +150,7 @@ Str* describe_errno(Vm& vm, int error) {
 }
 
 Raised raise_os_error(Vm& vm, int error, Value filename, Value filename2) {
+  if (error == -Host::kOutsideJail && vm.is_nested()) return raise_outside(vm);
   Value args[] = {Value::small(error), describe_errno(vm, error), filename, kNone, filename2};
   size_t count = !filename ? 2 : (filename2 ? 5 : 3);
   return raise_with(vm, exc::OSError, Values(args, count));

@@ -1,5 +1,6 @@
 // Raising exceptions from native code.
 #include "interp/objects/exceptions/layouts.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -10,6 +11,7 @@ void unlink_context(Vm& vm, Exception* from, const Exception* exception) {
   Exception* slow = from;
   for (size_t step = 0; from->context != nullptr; ++step) {
     vm.poll_at(step);
+    if (from->owner != vm.jail_id) return;
     if (from->context == exception) {
       from->context = nullptr;
       return;
@@ -67,6 +69,10 @@ Raised raise_with(Vm& vm, Type& type, Values args) {
 }
 
 Raised raise_formatted(Vm& vm, Type& type, const char* pattern, Span<const MessagePart> parts) {
+  for (const MessagePart& part : parts) {
+    // A complaint about the type of an object that is hidden.
+    if (part.form == MessagePart::Form::Type && part.type == &outside_type) return raise_outside(vm);
+  }
   return raise_with(vm, type, {format_message(vm, pattern, parts)});
 }
 

@@ -53,7 +53,7 @@ struct NameTable {
     ++filled;
   }
   void resize(Vm& vm, size_t capacity) {
-    NameTable larger{allocate_array<Str*>(vm, capacity, Contents::Data), 0};
+    NameTable larger{allocate_common<Str*>(vm, capacity), 0};
     for (Str* name : slots) {
       if (name != nullptr && name != kRemoved) larger.place(name);
     }
@@ -78,7 +78,7 @@ StaticName* static_names = nullptr;
 template <class Matches>
 Str* find_name(Vm& vm, int64_t hash, Matches matches) {
   Str* shared = shared_names.find(hash, matches);
-  return shared != nullptr ? shared : vm.state<NameTable>().find(hash, matches);
+  return shared != nullptr ? shared : vm.root_state<NameTable>().find(hash, matches);
 }
 
 const CollectionHook kForgetDeadNames(CollectionHook::Stage::AfterFinalizers, [](Vm& vm, Marker& marker) {
@@ -140,7 +140,7 @@ Str* intern_slowly(Vm& vm, Str* text) {
     copy_bytes(vm, text->data, original->data, original->raw().size());
     text->cached_hash = hash;
   }
-  vm.state<NameTable>().add(vm, text);
+  vm.root_state<NameTable>().add(vm, text);
   return text;
 }
 
@@ -161,7 +161,7 @@ void intern_static_names(Vm& vm) {
   hash_keys[0] = fold(seed, 0xA24BAED4963EE407);
   hash_keys[1] = fold(seed, 0x9FB21C651E98DF25);
 
-  NameTable& table = vm.state<NameTable>();
+  NameTable& table = vm.root_state<NameTable>();
   table.resize(vm, 8192);
   auto add = [&](Str& name) {
     name.compute_hash(vm);
@@ -178,6 +178,6 @@ void intern_static_names(Vm& vm) {
   for (StaticName* name = static_names; name != nullptr; name = name->next) add(name->str);
 }
 
-void share_interned_names(Vm& vm) { shared_names = vm.state<NameTable>(); }
+void share_interned_names(Vm& vm) { shared_names = vm.root_state<NameTable>(); }
 
 }  // namespace stockade::py

@@ -125,7 +125,7 @@ Str* Str::concat(Vm& vm, Str& left, Str& right) {
   if (right.length() == 0) return left.exact(vm);
   size_t length = left.length() + right.length();
   char32_t ceiling = std::max(ceiling_of(left), ceiling_of(right));
-  if (left.length() >= kShortestBuffered && is_accumulating(left)) {
+  if (left.length() >= kShortestBuffered && left.owner == vm.jail_id && is_accumulating(left)) {
     bool fits = (left.flags & kInAppendBuffer) != 0 && right.shift() <= left.shift() &&
                 length <= buffer_of(left).capacity;
     return extend(vm, fits ? buffer_of(left) : make_buffer(vm, left, length, shift_for(ceiling)),

@@ -13,10 +13,18 @@ using Way = Resolution::Way;
 bool has_cached_shape(Value value, const Step* pc) { return value.is_object() && value.as_object()->shape->id == pc->id; }
 Instance& as_instance(Value value) { return *static_cast<Instance*>(value.as_object()); }
 
+// A step that hits checks no owner. It need not for a class that has only its owner's instances,
+// nor for a native one, whose cached methods check their receiver.
+bool may_cache(const Vm& vm, Value object, const Resolution& resolution) {
+  if (!object.is_object() || resolution.shape_id == 0) return false;
+  const Type& type = object.as_object()->type();
+  return type.is_shared() || (type.owner == vm.jail_id && !type.has(kMixedOwners));
+}
+
 // The entry of a plain module's dict that a name means; null if its type has a say.
 Value* module_entry(Vm& vm, Value object, const Resolution& resolution) {
   auto* module = try_exact<Module>(object);
-  if (module == nullptr || resolution.found != nullptr || vm.globals_epoch == Vm::kNeverCached) return nullptr;
+  if (module == nullptr || is_foreign(vm, object) || resolution.found != nullptr || vm.globals_epoch == Vm::kNeverCached) return nullptr;
   module->dict->flags |= Dict::kWatched;
   return module->dict->find_name(vm, resolution.name);
 }
@@ -33,7 +41,7 @@ HANDLER(get_stored) {
   Value object = frame[pc->b];
   if (has_cached_shape(object, pc)) [[likely]] PRODUCE_AND_NEXT(as_instance(object).values[pc->index]);
   const Resolution* other = object.is_object() ? cached_resolution(vm, *object.as_object()->shape, pc->name) : nullptr;
-  if (other == nullptr || other->way != Way::Stored || !other->is_direct) CONTINUE_IN(get_any);
+  if (other == nullptr || other->way != Way::Stored || !other->is_direct || is_foreign(vm, object)) CONTINUE_IN(get_any);
   PRODUCE_AND_NEXT(as_instance(object).values[other->index]);
 }
 
@@ -54,7 +62,7 @@ HANDLER(get_property) {
   Value object = frame[pc->b];
   if (!has_cached_shape(object, pc)) [[unlikely]] CONTINUE_IN(get_any);
   Value getter = static_cast<Property*>(pc->cached.as_object())->getter;
-  if (!getter || !is<Function>(getter)) [[unlikely]] CONTINUE_IN(get_any);
+  if (!getter || !is_own<Function>(vm, getter)) [[unlikely]] CONTINUE_IN(get_any);
   frame.pc = pc;
   Frame& callee = *ATTEMPT(push_frame(vm, *as<Function>(getter), Args{&frame[pc->b], 1}));
   POLL_AND_GO_IN(callee, callee.pc);
@@ -76,7 +84,7 @@ void specialise_get(Vm& vm, Step* pc, Value object, const Resolution& resolution
     pc->handler = get_from_module<false>;
     return cache_module_entry(vm, pc, object, entry);
   }
-  if (!object.is_object() || resolution.shape_id == 0 || type_of(object).has(kOwnGetAttribute)) return;
+  if (!may_cache(vm, object, resolution) || type_of(object).has(kOwnGetAttribute)) return;
   if (resolution.way == Way::Stored || resolution.way == Way::Slot) {
     pc->handler = resolution.way == Way::Stored ? get_stored : get_slot;
     pc->index = resolution.index;
@@ -113,8 +121,8 @@ HANDLER(get_any_method) {
   Value object = frame[pc->b];
   Str* name = pc->name;
   const Resolution& resolution = resolve(vm, shape_of(object), name);
-  if (resolution.way == Way::Method && !type_of(object).has(kOwnGetAttribute)) {
-    if (resolution.is_direct && object.is_object()) {
+  if (resolution.way == Way::Method && !type_of(object).has(kOwnGetAttribute) && (!is_foreign(vm, object) || is_exact<Str>(object))) {
+ if (resolution.is_direct && may_cache(vm, object, resolution)) {
       pc->id = resolution.shape_id;
       pc->cached = *resolution.found;
     }
@@ -142,7 +150,7 @@ HANDLER(set_stored) {
   size_t index = pc->index;
   if (!has_cached_shape(object, pc)) [[unlikely]] {
     const Resolution* other = object.is_object() ? cached_resolution(vm, *object.as_object()->shape, pc->name) : nullptr;
-    if (other == nullptr || other->way != Way::Stored || object.as_object()->type().has(kOwnSetAttr)) {
+    if (other == nullptr || other->way != Way::Stored || is_foreign(vm, object) || object.as_object()->type().has(kOwnSetAttr)) {
       CONTINUE_IN(set_any<kConstant>);
     }
     index = other->index;
@@ -177,7 +185,7 @@ HANDLER(set_any) {
   Value object = frame[pc->a];
   Shape& before = shape_of(object);
   const Resolution resolution = resolve(vm, before, pc->name);
-  bool is_plain = resolution.shape_id != 0 && resolution.way != Way::General && !before.type->has(kOwnSetAttr);
+  bool is_plain = may_cache(vm, object, resolution) && resolution.way != Way::General && !before.type->has(kOwnSetAttr);
   ATTEMPT(set_attribute(vm, object, pc->name, value_to_set<kConstant>(frame, pc)));
   if (!is_plain) NEXT();
   if (resolution.way == Way::Stored || resolution.way == Way::Slot) {
@@ -195,6 +203,7 @@ HANDLER(set_any) {
 // The function that super().name means, if calling it with self is all there is to do.
 Value plain_super_method(Vm& vm, Frame& frame, const Step* pc, Value self) {
   Value declarer = as<Cell>(frame[pc->c])->contents;
+  if (self && is_foreign(vm, self)) return {};
   if (frame[pc->b] != Value(super_type) || !self || !declarer || !is<Type>(declarer) || is<Type>(self) ||
       !type_of(self).is_subtype_of(*as<Type>(declarer))) {
     return {};
@@ -213,7 +222,7 @@ HANDLER(op_GetMethod) {
   Value object = frame[pc->b];
   if (has_cached_shape(object, pc)) [[likely]] PRODUCE_METHOD(pc->cached, object);
   const Resolution* other = object.is_object() ? cached_resolution(vm, *object.as_object()->shape, pc->name) : nullptr;
-  if (pc->id == 0 || other == nullptr || other->way != Way::Method || !other->is_direct) CONTINUE_IN(get_any_method);
+  if (pc->id == 0 || other == nullptr || other->way != Way::Method || !other->is_direct || is_foreign(vm, object)) CONTINUE_IN(get_any_method);
   PRODUCE_METHOD(*other->found, object);
 }
 

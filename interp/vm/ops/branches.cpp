@@ -130,7 +130,7 @@ HANDLER(next_of_generator) {
   auto* generator = loop_iterator<Generator>(frame, pc);
   if (generator == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
   Generator::State state = generator->state;
-  if (state > Generator::State::Delegating || vm.depth_left <= 0) [[unlikely]] CONTINUE_IN(next_any);
+  if (state > Generator::State::Delegating || generator->owner != vm.jail_id || vm.depth_left <= 0) [[unlikely]] CONTINUE_IN(next_any);
   frame.pc = pc;
   enter_generator(vm, *generator, &frame, Frame::kToLoop);
   Frame& inner = generator->frame;

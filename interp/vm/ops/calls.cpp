@@ -14,18 +14,31 @@ namespace {
 
 constexpr size_t kMostInStep = sizeof(Step::arguments) / sizeof(uint16_t);
 
+bool is_listed(const Step* pc) { return pc->variant != 0 || pc->c > kMostInStep; }
+
 // The __init__ of a class that needs nothing else to make an instance; null for any other.
-Function* plain_initializer(const Type& type) {
+Function* plain_initializer(const Vm& vm, const Type& type) {
   Value initializer = type.special(Special::Init);
   bool is_plain = type.type().special(Special::Call) == shared_runtime.type_call &&
                   type.instance_kind == Kind::Instance && is_object_default(type.special(Special::New), Special::New) &&
                   !type.has(kAbstract) && !type.special(Special::Del);
-  return is_plain && initializer ? try_as<Function>(initializer) : nullptr;
+  return is_plain && initializer && is_own<Function>(vm, initializer) ? as<Function>(initializer) : nullptr;
+}
+
+// Whether a nested jail may pass these as arguments, without asking its policy.
+bool is_usable(Value value) { return !value.is_object() || is_visible(*value.as_object(), Look::AtType); }
+bool are_usable(Values values) {
+  for (Value value : values) {
+    if (!is_usable(value)) return false;
+  }
+  return true;
 }
 
 // Pushes the frame of a call that is one Python function; null for any other callee.
 // There is room for one more value before args.values.
 Result<Frame*> push_call(Vm& vm, Value callee, const Args& args) {
+  if (!callee.is_object() || callee.as_object()->owner != vm.jail_id) return nullptr;
+  if (vm.is_nested() && !are_usable(args.all())) return nullptr;
   if (auto* function = try_as<Function>(callee)) return push_frame(vm, *function, args);
   auto push_with = [&](Function& function, Value first) {
     auto* values = const_cast<Value*>(args.values) - 1;
@@ -33,9 +46,9 @@ Result<Frame*> push_call(Vm& vm, Value callee, const Args& args) {
     return push_frame(vm, function, Args{values, args.count + 1, args.keywords});
   };
   if (auto* method = try_as<BoundMethod>(callee)) {
-    return is<Function>(method->function) ? push_with(*as<Function>(method->function), method->self) : nullptr;
+    return is_own<Function>(vm, method->function) ? push_with(*as<Function>(method->function), method->self) : nullptr;
   }
-  if (auto* type = try_as<Type>(callee); Function* initializer = type != nullptr ? plain_initializer(*type) : nullptr) {
+  if (auto* type = try_as<Type>(callee); Function* initializer = type != nullptr ? plain_initializer(vm, *type) : nullptr) {
     Instance* instance = make_instance(vm, *type);
     Frame* frame = TRY(push_with(*initializer, instance));
     frame->exit |= Frame::kConstructs;
@@ -43,7 +56,7 @@ Result<Frame*> push_call(Vm& vm, Value callee, const Args& args) {
     return frame;
   }
   Value method = type_of(callee).special(Special::Call);
-  return method && is<Function>(method) ? push_with(*as<Function>(method), callee) : nullptr;
+  return method && is_own<Function>(vm, method) ? push_with(*as<Function>(method), callee) : nullptr;
 }
 
 #define CALL_AND_NEXT(callee, args)                                                       \
@@ -58,8 +71,9 @@ HANDLER(call_any) {
   alignas(Value) std::byte room[(kMostListedArguments + 2) * sizeof(Value)];
   Value* first = reinterpret_cast<Value*>(room) + 2;
   CHECK(pc->c <= kMostListedArguments);
+  const uint16_t* list = is_listed(pc) ? pc->list : pc->arguments;
 #pragma clang loop vectorize(disable) unroll(disable)
-  for (size_t i = 0; i < pc->c; ++i) first[i] = frame[pc->list[i]];
+  for (size_t i = 0; i < pc->c; ++i) first[i] = frame[list[i]];
   Args args{first, pc->c};
   if (pc->variant != 0) {
     args.keywords = as<Tuple>(pc->constant);
@@ -75,6 +89,23 @@ HANDLER(call_any) {
 
 template <size_t kCount, bool kMethod>
 HANDLER(call_unknown);
+
+// In a nested jail, this runs before the specialised handler, which waits in Step::specialised.
+template <size_t kCount, bool kMethod>
+HANDLER(check_arguments) {
+#pragma clang loop unroll(full)
+  for (size_t i = 0; i != kCount; ++i) {
+    if (!is_usable(frame[pc->arguments[i]])) [[unlikely]] CONTINUE_IN(call_any<kMethod>);
+  }
+  CONTINUE_IN(pc->specialised);
+}
+
+#define SPECIALISE(...)                                          \
+  do {                                                           \
+    if (!vm.is_nested() || kCount == 0) BECOME(__VA_ARGS__);     \
+    pc->specialised = (__VA_ARGS__);                             \
+    BECOME(check_arguments<kCount, kMethod>);                    \
+  } while (false)
 
 template <size_t kCount>
 [[gnu::always_inline]] inline void copy_arguments(Frame& frame, const Step* pc, Value* into) {
@@ -102,7 +133,8 @@ bool takes_exactly(const Vm& vm, const Function& function, size_t count) {
 
 template <size_t kCount, bool kMethod, bool kHasSelf>
 HANDLER(call_python) {
-  auto* function = try_as<Function>(frame[pc->b]);
+  Value target = frame[pc->b];
+  auto* function = is_own<Function>(vm, target) ? as<Function>(target) : nullptr;
   Value self = kMethod ? frame[pc->b + 1] : Value();
   if (function == nullptr || static_cast<bool>(self) != kHasSelf) [[unlikely]] CONTINUE_IN(call_unknown<kCount, kMethod>);
   if (!takes_exactly(vm, *function, kCount + kHasSelf)) [[unlikely]] CONTINUE_IN(call_any<kMethod>);
@@ -113,9 +145,9 @@ HANDLER(call_python) {
 
 template <size_t kCount, bool kMethod>
 HANDLER(call_class) {
-  auto* type = try_as<Type>(frame[pc->b]);
-  if (type == nullptr) [[unlikely]] CONTINUE_IN(call_unknown<kCount, kMethod>);
-  Function* initializer = plain_initializer(*type);
+  if (!is_own<Type>(vm, frame[pc->b])) [[unlikely]] CONTINUE_IN(call_unknown<kCount, kMethod>);
+  auto* type = as<Type>(frame[pc->b]);
+  Function* initializer = plain_initializer(vm, *type);
   if (initializer == nullptr || !takes_exactly(vm, *initializer, kCount + 1)) CONTINUE_IN(call_any<kMethod>);
   frame.pc = pc;
   Instance* instance = make_instance(vm, *type);
@@ -126,13 +158,21 @@ HANDLER(call_class) {
 
 // The callee, if it is a Native that can be called.
 Native* callable_native(Value callee) {
-  auto* native = try_as<Native>(callee);
+  auto* native = has_layout<Native>(callee) ? as<Native>(callee) : nullptr;
   return native != nullptr && native->shape != &Native::property_klass.root ? native : nullptr;
+}
+
+// Whether the native function, or the object that it is a method of, acts as another jail.
+bool crosses_jails(const Vm& vm, const Native& native, Value first, Value second) {
+  if (is_foreign(vm, native)) return true;
+  if (!first && (native.flags & Native::kBinds) == 0) return false;
+  Value self = first.value_or(second);
+  return is_foreign(vm, self) && !is_exact<Str>(self);
 }
 
 // What to call for a native class that does all its work in __new__.
 Native* native_constructor(Value callee) {
-  auto* type = try_exact<Type>(callee);
+  auto* type = has_layout<Type>(callee) ? as<Type>(callee) : nullptr;
   if (type == nullptr || !type->is_shared() || !is_object_default(type->special(Special::Init), Special::Init)) return nullptr;
   return try_as<Native>(type->special(Special::New));
 }
@@ -145,6 +185,9 @@ HANDLER(call_native) {
   frame.pc = pc;
   // A method that GetMethod left unbound has no self of its own.
   Value first = kConstructs ? callee : kMethod ? frame[pc->b + 1].value_or(native->self) : native->self;
+  if (!vm.jails.empty() && crosses_jails(vm, *native, first, kCount != 0 ? frame[pc->arguments[0]] : kNone)) [[unlikely]] {
+    CONTINUE_IN(call_any<kMethod>);
+  }
   Value values[kCount + 1] = {first};
   copy_arguments<kCount>(frame, pc, values + 1);
   size_t skipped = first ? 0 : 1;
@@ -155,19 +198,20 @@ HANDLER(call_native) {
 template <size_t kCount, bool kMethod>
 HANDLER(call_unknown) {
   Value callee = frame[pc->b];
+  if (is_foreign(vm, callee)) CONTINUE_IN(call_any<kMethod>);
   if (is<Function>(callee)) {
-    if (kMethod && frame[pc->b + 1]) BECOME(call_python<kCount, kMethod, kMethod>);
-    BECOME(call_python<kCount, kMethod, false>);
+    if (kMethod && frame[pc->b + 1]) SPECIALISE(call_python<kCount, kMethod, kMethod>);
+    SPECIALISE(call_python<kCount, kMethod, false>);
   }
-  if (callable_native(callee) != nullptr) BECOME(call_native<kCount, kMethod, false>);
-  if (native_constructor(callee) != nullptr) BECOME(call_native<kCount, kMethod, true>);
-  if (is<Type>(callee)) BECOME(call_class<kCount, kMethod>);
+  if (callable_native(callee) != nullptr) SPECIALISE(call_native<kCount, kMethod, false>);
+  if (native_constructor(callee) != nullptr) SPECIALISE(call_native<kCount, kMethod, true>);
+  if (is_own<Type>(vm, callee)) SPECIALISE(call_class<kCount, kMethod>);
   CONTINUE_IN(call_any<kMethod>);
 }
 
 template <bool kMethod>
 HANDLER(first_call) {
-  if (pc->variant != 0 || pc->c > kMostInStep) BECOME(call_any<kMethod>);
+  if (is_listed(pc)) BECOME(call_any<kMethod>);
   for (size_t i = 0; i < pc->c; ++i) pc->arguments[i] = pc->list[i];
   BECOME(pick<kMostInStep + 1>(pc->c, []<size_t kCount> -> Handler { return call_unknown<kCount, kMethod>; }));
 }

@@ -89,12 +89,13 @@ PRODUCER(op_MakeFunction) {
   Executable& outer = *frame.executable;
   Function* function = Function::of(vm, code, *outer.globals);
   if (pc->c != 0) function->closure = listed_tuple(vm, frame, pc);
+  if (outer.has_open_globals) function->flags = Function::kOpenGlobals;
   Executable* last = code.executable;
-  if (last != nullptr && last->globals == outer.globals && last->builtins == outer.builtins &&
+  if (last != nullptr && last->globals == outer.globals && last->builtins == outer.builtins && last->has_open_globals == outer.has_open_globals &&
       (last->image->flags & kCodeOptimized) != 0) {
     function->executable = last;
-  } else {
-    function->module = outer.globals->get_name(vm, "__name__"_s).value_or(kNone);
+  } else if (is_visible(*outer.globals)) {
+ function->module = outer.globals->get_name(vm, "__name__"_s).value_or(kNone);
   }
   return function;
 }

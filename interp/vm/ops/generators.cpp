@@ -70,7 +70,7 @@ HANDLER(resume_delegation) {
   Value sent = std::exchange(frame.scratch(), Value());
   auto* generator = try_as<Generator>(frame[pc->b]);
   State state = generator != nullptr ? generator->state : State::Done;
-  if (state <= State::Delegating && (state != State::Created || sent.is_none()) && !generator->is_async() && vm.depth_left > 0) {
+  if (state <= State::Delegating && (state != State::Created || sent.is_none()) && !generator->is_async() && generator->owner == vm.jail_id && vm.depth_left > 0) {
     enter_generator(vm, *generator, &frame, Frame::kToDelegator);
     Frame& inner = generator->frame;
     if (state == State::Delegating) {

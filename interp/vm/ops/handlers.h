@@ -6,6 +6,7 @@
 #include "interp/objects/errors.h"
 #include "interp/objects/protocols.h"
 #include "interp/vm/frame.h"
+#include "interp/objects/ownership.h"
 
 #define HANDLER(name) \
   [[gnu::noinline]] __attribute__((preserve_none)) Result<Value> name(Vm& vm, Frame& frame, Step* pc)
@@ -90,6 +91,12 @@ HANDLER(answer_interrupt);
 HANDLER(return_scratch);
 // Goes on with a YieldFrom, sending the value in the scratch register.
 HANDLER(resume_delegation);
+
+// Only a jail's own functions and classes run without a change of jail.
+template <class T>
+bool is_own(const Vm& vm, Value value) {
+  return has_layout<T>(value) && value.as_object()->owner == vm.jail_id;
+}
 
 inline bool is_constant(uint16_t field) { return field >= kConstantBit; }
 inline Value operand(Frame& frame, const Step* pc, uint16_t field) {

@@ -54,7 +54,7 @@ HANDLER(get_any_item) {
                 : is_exact<Bytes>(container) ? get_from_sequence<kSources, Bytes>
                 : is_exact<Dict>(container)  ? get_from_dict<kSources>
                                              : get_any_item<kSources>;
-  if (Value method = type_of(container).special(Special::GetItem); method && is<Function>(method)) {
+  if (Value method = type_of(container).special(Special::GetItem); method && is_own<Function>(vm, method) && !is_foreign(vm, container)) {
     Frame& callee = *ATTEMPT(push_frame(vm, *as<Function>(method), Args{arguments, 2}));
     POLL_AND_GO_IN(callee, callee.pc);
   }

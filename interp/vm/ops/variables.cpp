@@ -32,8 +32,26 @@ Result<Value> find_in(Vm& vm, Value mapping, Str* name) {
   return found;
 }
 
-Result<Value> find_global(Vm& vm, Executable& executable, Str* name) {
-  if (Value found = TRY(find_in(vm, executable.globals, name))) return found;
+// Lets the frame use the namespaces that jail.execute() gave it, though they are another jail's.
+class NamespaceAccess {
+ public:
+  NamespaceAccess(Vm& vm, Frame& frame)
+      : globals_(vm, frame.executable->has_open_globals ? frame.executable->globals : nullptr),
+        locals_(vm, (frame.exit & Frame::kOpenLocals) != 0 ? frame[0] : Value()) {}
+
+ private:
+  Grant globals_;
+  Grant locals_;
+};
+
+// `by_item` heeds the __getitem__ of a subclass of dict.
+Result<Value> find_global(Vm& vm, Executable& executable, Str* name, bool by_item) {
+  Dict& globals = *executable.globals;
+  if (!is_visible(globals)) {
+    if (Value found = globals.get_name(vm, name)) return seal(vm, found, globals);
+  } else if (Value found = by_item ? TRY(find_in(vm, globals, name)) : globals.get_name(vm, name)) {
+    return found;
+  }
   if (Value found = TRY(find_in(vm, executable.builtins, name))) return found;
   return raise_undefined(vm, name);
 }
@@ -44,6 +62,7 @@ void remember_entry(Vm& vm, Step* pc, Value* entry) {
 }
 
 PRODUCER(load_global_slowly) {
+  NamespaceAccess access(vm, frame);
   Executable& executable = *frame.executable;
   if (is_exact<Dict>(executable.globals)) {
     Value* entry = executable.globals->find_name(vm, pc->name);
@@ -51,28 +70,40 @@ PRODUCER(load_global_slowly) {
     remember_entry(vm, pc, entry);
     if (entry != nullptr) return *entry;
   }
-  return find_global(vm, executable, pc->name);
+  return find_global(vm, executable, pc->name, true);
 }
 
 ACTION(store_global_slowly) {
   Dict& globals = *frame.executable->globals;
+  NamespaceAccess access(vm, frame);
+  if (!is_visible(globals)) return raise_outside(vm);
   globals.set_name(vm, pc->name, frame[pc->a]);
   remember_entry(vm, pc, globals.find_name(vm, pc->name));
   return {};
 }
 
 PRODUCER(load_name) {
+  NamespaceAccess access(vm, frame);
   if (Value found = TRY(find_in(vm, frame[0], pc->name))) return found;
-  if (Value found = frame.executable->globals->get_name(vm, pc->name)) return found;
-  if (Value found = TRY(find_in(vm, frame.executable->builtins, pc->name))) return found;
-  return raise_undefined(vm, pc->name);
+  return find_global(vm, *frame.executable, pc->name, false);
 }
 
-ACTION(store_name) { return set_item(vm, frame[0], pc->name, frame[pc->a]); }
+ACTION(store_name) {
+  NamespaceAccess access(vm, frame);
+  return set_item(vm, frame[0], pc->name, frame[pc->a]);
+}
 
 bool names_are_globals(const Frame& frame) {
-  return frame.executable->at_top_level && is_exact<Dict>(frame.executable->globals);
+  return frame.executable->at_top_level && &frame.executable->globals->type() == &Dict::klass;
 }
+
+Result<Value> read_cell(Vm& vm, Frame& frame, size_t variable) {
+  Cell& cell = cell_in(frame, variable);
+  if (!cell.contents) return raise_unbound(vm, frame, variable);
+  return is_visible(cell) ? cell.contents : seal(vm, cell.contents, cell);
+}
+
+PRODUCER(load_any_cell) { return read_cell(vm, frame, pc->b); }
 
 }  // namespace
 
@@ -104,22 +135,23 @@ HANDLER(op_CopyFree) {
 
 HANDLER(op_LoadCell) {
   Value contents = cell_in(frame, pc->b).contents;
-  if (!contents) [[unlikely]] THROW(raise_unbound(vm, frame, pc->b));
+  if (!contents || cell_in(frame, pc->b).owner != vm.jail_id) [[unlikely]] CONTINUE_IN(load_any_cell);
   PRODUCE_AND_NEXT(contents);
 }
 
 PRODUCER(op_LoadClassCell) {
   if (Value found = TRY(find_in(vm, frame[0], frame.executable->code->variable_name(vm, pc->b)))) return found;
-  if (Value contents = cell_in(frame, pc->b).contents) return contents;
-  return raise_unbound(vm, frame, pc->b);
+  return read_cell(vm, frame, pc->b);
 }
 
 HANDLER(op_StoreCell) {
+  if (!is_visible(cell_in(frame, pc->a))) [[unlikely]] THROW(raise_outside(vm));
   cell_in(frame, pc->a).contents = frame[pc->b];
   NEXT();
 }
 
 ACTION(op_DeleteCell) {
+  if (!is_visible(cell_in(frame, pc->a))) return raise_outside(vm);
   if (!std::exchange(cell_in(frame, pc->a).contents, Value())) return raise_unbound(vm, frame, pc->a);
   return {};
 }
@@ -136,6 +168,8 @@ HANDLER(op_StoreGlobal) {
 }
 
 ACTION(op_DeleteGlobal) {
+  NamespaceAccess access(vm, frame);
+  if (!is_visible(*frame.executable->globals)) return raise_outside(vm);
   if (!frame.executable->globals->remove_name(vm, pc->name)) return raise_undefined(vm, pc->name);
   return {};
 }
@@ -144,12 +178,14 @@ HANDLER(op_LoadName) { BECOME(names_are_globals(frame) ? op_LoadGlobal : load_na
 HANDLER(op_StoreName) { BECOME(names_are_globals(frame) ? op_StoreGlobal : store_name); }
 
 ACTION(op_DeleteName) {
+  NamespaceAccess access(vm, frame);
   if (!delete_item(vm, frame[0], pc->name).failed()) return {};
   take_raised(vm);
   return raise_undefined(vm, pc->name);
 }
 
 ACTION(op_SetupAnnotations) {
+  NamespaceAccess access(vm, frame);
   if (TRY(find_in(vm, frame[0], "__annotations__"_s))) return {};
   return set_item(vm, frame[0], "__annotations__"_s, make<Dict>(vm));
 }
@@ -164,12 +200,13 @@ HANDLER(op_LoadAssertion) { PRODUCE_AND_NEXT(exc::AssertionError); }
 PRODUCER(op_ImportName) {
   Executable& executable = *frame.executable;
   Value locals = (frame.image().flags & kCodeOptimized) == 0 ? frame[0] : kNone;
-  return import_statement(vm, *executable.builtins, pc->name, *executable.globals, locals, frame[pc->b],
+  return import_statement(vm, *executable.builtins, pc->name, current_globals(vm) != nullptr ? *executable.globals : *make<Dict>(vm), locals, frame[pc->b],
                           frame.instruction(pc).y);
 }
 
 PRODUCER(op_ImportFrom) { return import_attribute(vm, frame[pc->b], pc->name); }
-ACTION(op_ImportStar) { return import_star(vm, frame[pc->a], frame[0]); }
+ACTION(op_ImportStar) {
+  NamespaceAccess access(vm, frame); return import_star(vm, frame[pc->a], frame[0]); }
 
 ACTION(op_Display) {
   Value hook = TRY(sys_attribute(vm, "displayhook"_s));
