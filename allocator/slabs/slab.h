@@ -79,10 +79,9 @@ struct alignas(64) Slab {
   uint16_t cell_count;
   uint8_t size_class;
   SlabUse use;
-  uint16_t taken_count;  // of blocks
-  uint16_t cursor;       // of blocks: where the search for free cells goes on
-  bool queued;           // of collected cells: to be scanned again
-  uint32_t next_queued;  // its number, or 0
+  uint16_t taken_count;   // of blocks
+  uint16_t cursor;        // of blocks: where the search for free cells goes on
+  uint32_t queued_after;  // of collected cells to be scanned again: a slab's number, or 0
   // Of a block, that the program holds it. Of a collected cell, that marking has yet to reach it.
   alignas(32) CellBits flagged;
 
@@ -90,7 +89,7 @@ struct alignas(64) Slab {
   Slab* next;
   union {
     Slab* previous;  // of blocks
-    void* payer;  // of collected cells
+    void* payer;     // of collected cells
   };
   PageRun pages;
 };

@@ -23,11 +23,15 @@ Tracer::Words words_of(const Slab& slab, size_t index) {
 }  // namespace
 
 Tracer::Tracer(SlabSpace& space, HeapClient& client, Stack& stack)
-    : space_(space), table_(space.table()), client_(client), stack_(stack), words_until_poll_(kWordsPerPoll) {
+    : space_(space),
+      table_(space.table()),
+      client_(client),
+      stack_(stack),
+      words_until_poll_(kWordsPerPoll) {
   for (Slab& slab : space.slabs()) {
     if (!slab.is_collected()) continue;
     slab.flagged = slab.taken;
-    slab.queued = false;
+    slab.queued_after = 0;
   }
 }
 
@@ -36,9 +40,10 @@ Tracer::Tracer(SlabSpace& space, HeapClient& client, Stack& stack)
     client_.prune_frame(slab.cell(index));
   if (top != stack_.entries + Stack::kCapacity) [[likely]] {
     *top++ = words_of(slab, index);
-  } else if (!slab.queued) {
-    slab.queued = true;
-    slab.next_queued = queued_ != nullptr ? static_cast<uint32_t>(queued_ - table_.slabs) : 0;
+  } else if (slab.queued_after == 0) {
+    // The first in the queue names itself.
+    slab.queued_after =
+        static_cast<uint32_t>((queued_ != nullptr ? queued_ : &slab) - table_.slabs);
     queued_ = &slab;
   }
   return top;
@@ -92,8 +97,9 @@ Tracer::Tracer(SlabSpace& space, HeapClient& client, Stack& stack)
 void Tracer::rescan_queued_slabs() {
   while (queued_ != nullptr) {
     Slab& slab = *queued_;
-    queued_ = slab.next_queued != 0 ? &table_.slabs[slab.next_queued] : nullptr;
-    slab.queued = false;
+    Slab* before = &table_.slabs[slab.queued_after];
+    queued_ = before != &slab ? before : nullptr;
+    slab.queued_after = 0;
     Words* top = stack_.entries;
     slab.taken.for_each_set([&](size_t index) {
       if (!slab.flagged.test(index)) *top++ = words_of(slab, index);
@@ -135,7 +141,8 @@ void Tracer::for_each_used_account(void (*visit)(Marker&, Account&)) {
   for (const Slab& slab : space_.slabs()) {
     if (!slab.is_collected() || slab.payer == nullptr) continue;
     uint64_t reached = 0;
-    for (size_t i = 0; i < CellBits::kWords; ++i) reached |= slab.taken.words[i] & ~slab.flagged.words[i];
+    for (size_t i = 0; i < CellBits::kWords; ++i)
+      reached |= slab.taken.words[i] & ~slab.flagged.words[i];
     if (reached != 0) visit(*this, *static_cast<Account*>(slab.payer));
   }
 }

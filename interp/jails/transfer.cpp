@@ -10,8 +10,8 @@
 #include "interp/objects/containers/set.h"
 #include "interp/objects/module.h"
 #include "interp/objects/resolution.h"
-#include "interp/vm/frame_object.h"
 #include "interp/objects/shared.h"
+#include "interp/vm/frame_object.h"
 
 namespace stockade::py {
 namespace {
@@ -76,13 +76,14 @@ class Belongings {
     for (Span<std::byte> known : cells()) {
       if (known.data() == cell.data()) return;
     }
-    if (!cell.empty()) Span(cells_)[cell_count_++] = cell;
+    if (!cell.empty()) Span{cells_}[cell_count_++] = cell;
   }
 
   void add_object(Object& object) {
-    Span(objects_)[object_count_++] = &object;
+    Span{objects_}[object_count_++] = &object;
     add_cell(&object);
-    if (has_layout<List>(object) && as<List>(object)->items.capacity() != 0) add_cell(as<List>(object)->items.data());
+    if (has_layout<List>(object) && as<List>(object)->items.capacity() != 0)
+      add_cell(as<List>(object)->items.data());
     if (has_layout<ByteArray>(object) && as<ByteArray>(object)->bytes.capacity() != 0) {
       add_cell(as<ByteArray>(object)->bytes.data());
     }
@@ -92,9 +93,11 @@ class Belongings {
       add_cell(as<Dict>(object)->entries);
       add_cell(as<Dict>(object)->indices);
     }
-    if (has_layout<Instance>(object) && !as<Instance>(object)->uses_table()) add_cell(as<Instance>(object)->values);
+    if (has_layout<Instance>(object) && !as<Instance>(object)->uses_table())
+      add_cell(as<Instance>(object)->values);
     Dict* attributes = object_count_ == 1 ? existing_table(vm_, object) : nullptr;
-    if (attributes != nullptr && attributes != &object && attributes->owner == object.owner) add_object(*attributes);
+    if (attributes != nullptr && attributes != &object && attributes->owner == object.owner)
+      add_object(*attributes);
   }
 
   Vm& vm_;
@@ -112,8 +115,10 @@ bool can_move(const Object& object) {
     case Kind::Generator:
     case Kind::RangeIterator:
     case Kind::ListIterator:
-    case Kind::TupleIterator: return is_scalar(object);
-    default: return true;
+    case Kind::TupleIterator:
+      return is_scalar(object);
+    default:
+      return true;
   }
 }
 
@@ -121,8 +126,9 @@ bool is_view_shape(const void* shape) {
   for (const NativeTypeEntry& entry : native_types()) {
     const Type& type = *entry.type;
     if (shape != &type.root) continue;
-    return type.next != nullptr || &type == &MemoryView::klass || type.layout == &DictView::keys_klass ||
-           type.layout == &DictView::values_klass || type.layout == &DictView::items_klass;
+    return type.next != nullptr || &type == &MemoryView::klass ||
+           type.layout == &DictView::keys_klass || type.layout == &DictView::values_klass ||
+           type.layout == &DictView::items_klass;
   }
   return false;
 }
@@ -141,7 +147,8 @@ void confiscate_views(Vm& vm, const Object& container) {
     bool refers = false;
     for (const void* word : words.from(2)) refers = refers || word == &container;
     auto& view = *reinterpret_cast<Object*>(cell.data());
-    if (refers && is_view_shape(view.shape) && view.kind != Kind::Generator && !owns(vm, vm.owner_of(view), container)) {
+    if (refers && is_view_shape(view.shape) && view.kind != Kind::Generator &&
+        !owns(vm, vm.owner_of(view), container)) {
       view.owner = vm.root->id;
     }
   };
@@ -151,7 +158,8 @@ void confiscate_views(Vm& vm, const Object& container) {
 }  // namespace
 
 Status transfer(Vm& vm, Object& object, Jail& to) {
-  if (!can_move(object)) return raise(vm, exc::TypeError, "a '{}' object cannot change jails", object.type());
+  if (!can_move(object))
+    return raise(vm, exc::TypeError, "a '{}' object cannot change jails", object.type());
   Jail& from = vm.owner_of(object);
   if (&from == &to) return {};
   auto* function = has_layout<Function>(object) ? as<Function>(object) : nullptr;
@@ -169,7 +177,8 @@ Status transfer(Vm& vm, Object& object, Jail& to) {
   // On the way out, every limit that is left has been paying for it already.
   auto fits = [&] { return is_within(from, to) || bytes <= to.account->room(); };
   if (!fits()) vm.heap.collect();
-  if (!fits()) return raise(vm, exc::MemoryError, "an object of {} bytes does not fit in the jail", bytes);
+  if (!fits())
+    return raise(vm, exc::MemoryError, "an object of {} bytes does not fit in the jail", bytes);
 
   for (Span<std::byte> cell : belongings.cells()) {
     moved.account_for(vm, cell.data()).move_charge_to(*to.account, cell.size());
@@ -208,7 +217,8 @@ void restore_moved_charges(Vm& vm) {
   const auto* moved = vm.existing_root_state<MovedCells>();
   for (MovedCells::Slot slot : moved != nullptr ? moved->slots : Span<MovedCells::Slot>()) {
     if (slot.payer == nullptr) continue;
-    vm.heap.account_of(slot.cell).move_charge_to(*slot.payer->account, vm.heap.cell_of(slot.cell).size());
+    vm.heap.account_of(slot.cell).move_charge_to(*slot.payer->account,
+                                                 vm.heap.cell_of(slot.cell).size());
   }
 }
 
