@@ -20,7 +20,6 @@ class CellRef {
   CellRef() = default;
   CellRef(Slab& slab, size_t index) : bits_(address_of(&slab) * kMostCells + index) {}
   explicit operator bool() const { return bits_ != 0; }
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   Slab& slab() const { return *reinterpret_cast<Slab*>(bits_ / kMostCells); }
   size_t index() const { return bits_ % kMostCells; }
 

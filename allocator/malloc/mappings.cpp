@@ -154,9 +154,11 @@ bool is_in_blas(const void* code) {
 
 void* map(void* address, size_t bytes, int protection, int flags, int file, off_t offset,
           const void* caller) {
-  if (quota::limit() == 0) return system_mmap(address, bytes, protection, flags, file, offset);
   size_t whole = whole_pages(bytes);
   Charge charge = charge_for(whole, protection, flags);
+  if (quota::limit() == 0 || (charge == Charge::None && (flags & MAP_FIXED) == 0)) {
+    return system_mmap(address, bytes, protection, flags, file, offset);
+  }
   if (charge == Charge::IfItFits && is_in_blas(caller)) charge = Charge::AsTouched;
   size_t charged = charge == Charge::InFull ? whole : 0;
   std::scoped_lock lock(table_lock);

@@ -13,9 +13,7 @@
 
 namespace stockade {
 
-inline void* as_mapping(long result) {
-  return reinterpret_cast<void*>(result);  // NOLINT(performance-no-int-to-ptr)
-}
+inline void* as_mapping(long result) { return reinterpret_cast<void*>(result); }
 
 inline void* system_mmap(void* address, size_t bytes, int protection, int flags, int file,
                          off_t offset) {

@@ -72,7 +72,7 @@ Region* Region::reserve(size_t data_bytes) {
   long address = syscall(SYS_mmap, nullptr, bytes, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1L, 0L);
   if (address == -1) return nullptr;
-  auto* start = reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+  auto* start = reinterpret_cast<std::byte*>(address);
   if (!make_accessible(start + kGuardBytes, kHeaderBytes)) {
     syscall(SYS_munmap, start, bytes);
     return nullptr;

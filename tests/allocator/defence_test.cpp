@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "allocator/arena.h"
+#include "allocator/pages/faults.h"
 #include "allocator/pages/guard.h"
 #include "allocator/slabs/slab_space.h"
 
@@ -37,6 +38,11 @@ TEST_F(Defence, DoubleFree) {
 
 TEST_F(Defence, ReportShowsTheStack) {
   EXPECT_DEATH(arena.free(&arena), "#[0-9]+ 0x[0-9a-f]+ .*ReportShowsTheStack");
+}
+
+TEST_F(Defence, ConfinedReportShowsAddressesOnly) {
+  EXPECT_DEATH((confine_fault_reports(), arena.free(&arena)),
+               "block\n(  #[0-9]+ 0x[0-9a-f]+ \n)+$");
 }
 
 TEST_F(Defence, InvalidFree) {

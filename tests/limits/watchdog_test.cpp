@@ -122,7 +122,10 @@ TEST_F(Deadline, SignalDuringAChangeIsNotLost) {
   EXPECT_EQ(other_interrupt.pending(), 0U);
 }
 
-TEST_F(Deadline, WorksAfterForkUnderAKillingFilter) {
+// No fixture: UBSan's check of its type would make system calls.
+TEST(ConfinedDeadline, WorksAfterForkUnderAKillingFilter) {
+  Interrupt interrupt;
+  Watchdog watchdog(interrupt);
   Watchdog::prepare_thread();
   auto confined = [&] {
     Watchdog::prepare_thread();

@@ -19,7 +19,6 @@
 
 #include "base/check.h"
 
-// NOLINTBEGIN(clang-analyzer-*): the misuse is the point.
 namespace {
 
 constexpr size_t kMiB = 1 << 20;
@@ -237,7 +236,6 @@ void count_failures(size_t attempts) {
 void hold(size_t size) { _exit(malloc(size) != nullptr ? 0 : 1); }
 
 }  // namespace
-// NOLINTEND(clang-analyzer-*)
 
 #define SCENARIO(name) {#name, name}
 
