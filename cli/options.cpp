@@ -1,6 +1,8 @@
 // CLI11 parses the options. Where they end is decided here, as the rest belongs to the program.
 #include "cli/options.h"
 
+#include <expected>
+
 #include "cli/report.h"
 #include "cli/units.h"
 
@@ -19,25 +21,27 @@ void add_limit(CLI::App& app, const std::string& names, T& limit,
   app.add_option(names, store, help)->type_name(std::is_integral_v<T> ? "SIZE" : "SECONDS");
 }
 
-// Whether `argument` is an option whose value is the next argument.
-bool takes_next(const CLI::App& app, const std::string& argument) {
-  const auto takes_value = [&](const std::string& name) {
+// How many of the arguments from `at` make up one option, or what is wrong with it.
+std::expected<int, std::string> extent_of_option(const CLI::App& app, Arguments::const_iterator at,
+                                                 Arguments::const_iterator end) {
+  const std::string& argument = *at;
+  const bool is_long = argument.starts_with("--");
+  // Short options can be run together, and the first that takes a value takes the rest.
+  for (size_t i = 1; i < argument.size(); ++i) {
+    const size_t name_end = is_long ? std::min(argument.find('='), argument.size()) : i + 1;
+    const std::string name = is_long ? argument.substr(0, name_end) : std::string{'-', argument[i]};
     const CLI::Option* option = app.get_option_no_throw(name);
     if (option == nullptr) {
-      throw std::invalid_argument("unknown option '" + name + "'; see '" + app.get_name() +
-                                  " --help'");
+      return std::unexpected("unknown option '" + name + "'; see '" + app.get_name() + " --help'");
     }
-    return option->get_items_expected_max() > 0;
-  };
-  if (argument.starts_with("--")) {
-    const size_t equals = argument.find('=');
-    if (equals == argument.size() - 1) throw std::invalid_argument(argument + " needs a value");
-    return takes_value(argument.substr(0, equals)) && equals == std::string::npos;
+    if (option->get_items_expected_max() == 0) continue;
+    const bool takes_next = name_end == argument.size();
+    const bool has_value = takes_next ? at + 1 != end && !at[1].empty()
+                                      : !is_long || name_end + 1 < argument.size();
+    if (!has_value) return std::unexpected(name + " needs a value");
+    return takes_next ? 2 : 1;
   }
-  for (size_t i = 1; i < argument.size(); ++i) {
-    if (takes_value({'-', argument[i]})) return i + 1 == argument.size();
-  }
-  return false;
+  return 1;
 }
 
 }  // namespace
@@ -74,18 +78,20 @@ std::optional<Arguments> parse_options(
     CLI::App& app, const Arguments& arguments,
     const std::function<bool(std::string_view)>& begins_program) {
   auto end = arguments.begin();
+  std::expected<int, std::string> extent;
   while (end != arguments.end() && end->starts_with('-') && *end != "--" && !begins_program(*end)) {
-    if (takes_next(app, *end) && ++end == arguments.end()) {
-      throw std::invalid_argument(arguments.back() + " needs a value");
-    }
-    ++end;
+    extent = extent_of_option(app, end, arguments.end());
+    if (!extent) break;
+    end += *extent;
   }
+  // The options before a bad one still count, as --report may be among them.
   try {
     app.parse(Arguments(std::reverse_iterator(end), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
     std::fputs(app.help().c_str(), stdout);
     return std::nullopt;
   }
+  if (!extent) throw std::invalid_argument(extent.error());
   if (end != arguments.end() && *end == "--") ++end;
   return Arguments(end, arguments.end());
 }

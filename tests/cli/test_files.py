@@ -76,9 +76,9 @@ def test_the_file_half_of_os(output):
         os.chmod("a/b/c", 0o600)
         os.rename("a", "z")
         os.chdir("z")
-        status = os.stat("link")
-        print(os.getcwd(), os.readlink("link"), status.st_size, status.st_mtime, oct(status.st_mode))
-        print([(entry.name, entry.is_symlink()) for entry in os.scandir()], len(open("link").read()))
+        info = os.stat("link")
+        print(os.getcwd(), os.readlink("link"), info.st_size, info.st_mtime, oct(info.st_mode))
+        print([(each.name, each.is_symlink()) for each in os.scandir()], len(open("link").read()))
     """
     assert output("-c", code).splitlines() == [
         "/tmp/z b/c 300000 2.0 0o100600",

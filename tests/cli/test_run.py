@@ -58,7 +58,7 @@ def test_the_environment_is_only_what_was_given(output):
         (["--cpu", "nan"], "--cpu: 'nan' is not a number of seconds"),
         (["--time", "5 minutes"], "'5 minutes' is not a number of seconds"),
         (["--cpu"], "--cpu needs a value"),
-        (["--cpu="], "--cpu= needs a value"),
+        (["--cpu="], "--cpu needs a value"),
         (["-c"], "-c needs a value"),
         (["--memroy", "1M"], "unknown option '--memroy'"),
         (["--env", "A"], "'A' is not NAME=VALUE"),
