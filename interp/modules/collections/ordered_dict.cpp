@@ -1,4 +1,5 @@
-// collections.OrderedDict. Its order is that of the Dict itself, whose entries can move to either end.
+// collections.OrderedDict. Its order is that of the Dict itself, whose entries can move to either
+// end.
 #include "interp/objects/classes/instance_dict.h"
 #include "interp/objects/containers/comparison.h"
 #include "interp/objects/containers/dict_iterator.h"
@@ -78,7 +79,8 @@ constexpr Member kViewMembers[] = {
 };
 
 Type keys_type{{.name = "odict_keys", .base = &DictView::keys_klass, .members = kViewMembers}};
-Type values_type{{.name = "odict_values", .base = &DictView::values_klass, .members = kViewMembers}};
+Type values_type{
+    {.name = "odict_values", .base = &DictView::values_klass, .members = kViewMembers}};
 Type items_type{{.name = "odict_items", .base = &DictView::items_klass, .members = kViewMembers}};
 
 template <Type& kType, DictPart kPart>
@@ -100,7 +102,8 @@ Status add_pairs(Vm& vm, Value target, Value pairs) {
     if (!key) return raise(vm, exc::ValueError, "need more than 0 values to unpack");
     Value value = TRY(parts.next(vm));
     if (!value) return raise(vm, exc::ValueError, "need more than 1 value to unpack");
-    if (TRY(parts.next(vm))) return raise(vm, exc::ValueError, "too many values to unpack (expected 2)");
+    if (TRY(parts.next(vm)))
+      return raise(vm, exc::ValueError, "too many values to unpack (expected 2)");
     TRY(set_item(vm, target, key, value));
   }
   return {};
@@ -108,7 +111,8 @@ Status add_pairs(Vm& vm, Value target, Value pairs) {
 
 Status add_keys(Vm& vm, Value target, Value source, Value keys) {
   Iteration each = TRY(iterate(vm, keys));
-  while (Value key = TRY(each.next(vm))) TRY(set_item(vm, target, key, TRY(get_item(vm, source, key))));
+  while (Value key = TRY(each.next(vm)))
+    TRY(set_item(vm, target, key, TRY(get_item(vm, source, key))));
   return {};
 }
 
@@ -130,7 +134,7 @@ Status ordered_update(Vm& vm, OrderedDict& self, Args args) {
 
 Status ordered_init(Vm& vm, OrderedDict& self, Args args) {
   if (args.count > 1)
-    return raise(vm, exc::TypeError, "expected at most 1 argument, got {}", args.count);
+    return raise(vm, exc::TypeError, "expected at most 1 arguments, got {}", args.count);
   return ordered_update(vm, self, args);
 }
 
@@ -149,7 +153,8 @@ Result<Value> ordered_or_in_place(Vm& vm, OrderedDict& self, Value other) {
 
 List* keys_of(Vm& vm, const Dict& dict) {
   auto* keys = make<List>(vm);
-  for (size_t at = 0; const DictEntry* entry = dict.next(at); vm.poll()) keys->append(vm, entry->key);
+  for (size_t at = 0; const DictEntry* entry = dict.next(at); vm.poll())
+    keys->append(vm, entry->key);
   return keys;
 }
 
