@@ -92,15 +92,18 @@ constexpr Member kFunctions[] = {
         "The iterator's next item; at its end, the default if one is given."),
     function<length>("len").documented("The number of items in a container."),
     function<builtin_extreme<CompareOp::Lt>>("min").documented(
-        "The smallest item of an iterable, or the smallest of several arguments."),
+        "min(iterable, *, key, default) or min(a, b, *more, key): the smallest item."),
     function<builtin_extreme<CompareOp::Gt>>("max").documented(
-        "The largest item of an iterable, or the largest of several arguments."),
+        "max(iterable, *, key, default) or max(a, b, *more, key): the largest item."),
     function<builtin_sorted>("sorted").documented("A new list of the items, in ascending order."),
     function<builtin_quantifier<true>>("any").documented("Whether some item is true."),
     function<builtin_quantifier<false>>("all").documented("Whether every item is true."),
 };
 
-const NativeModule kBuiltins{"builtins", kFunctions, add_types<Tuple::klass, List::klass, Dict::klass, Set::klass, Set::frozen_klass, Range::klass, Slice::klass, reversed_type>};
+const NativeModule kBuiltins{
+    "builtins", kFunctions,
+    add_types<Tuple::klass, List::klass, Dict::klass, Set::klass, Set::frozen_klass, Range::klass,
+              Slice::klass, reversed_type>};
 
 }  // namespace
 }  // namespace stockade::py
