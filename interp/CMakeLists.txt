@@ -6,12 +6,10 @@ add_library(stockade_runtime OBJECT ${sources})
 target_link_libraries(stockade_runtime PUBLIC stockade::base)
 target_compile_options(stockade_runtime PRIVATE -Wno-gnu-statement-expression)
 
-find_library(GMP_ARCHIVE libgmp.a REQUIRED)
-target_link_libraries(stockade_runtime PUBLIC ${GMP_ARCHIVE})
-find_library(UNISTRING_ARCHIVE libunistring.a REQUIRED)
-target_link_libraries(stockade_runtime PUBLIC ${UNISTRING_ARCHIVE})
-find_library(ZLIB_ARCHIVE libz.a REQUIRED)
-target_link_libraries(stockade_runtime PUBLIC ${ZLIB_ARCHIVE})
+foreach(name b2 expat gmp nettle unistring z)
+  find_library(${name}_ARCHIVE lib${name}.a REQUIRED)
+  target_link_libraries(stockade_runtime PUBLIC ${${name}_ARCHIVE})
+endforeach()
 
 stockade_library(host FOLDERS host USES stockade::limits)
 target_link_libraries(stockade_runtime PUBLIC stockade::compiler stockade::library stockade::heap
