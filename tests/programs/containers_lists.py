@@ -1,6 +1,5 @@
 """Lists, tuples and ranges against simple models, and their errors."""
 import copy
-import pickle
 
 
 def attempt(action):
@@ -100,5 +99,5 @@ for iterator in (
     iter({1, 2, 3}),
 ):
     next(iterator)
-    print(iterator.__length_hint__(), list(pickle.loads(pickle.dumps(iterator))))
+    print(iterator.__length_hint__(), list(copy.deepcopy(iterator)))
     assert list(copy.copy(iterator)) == list(iterator)
