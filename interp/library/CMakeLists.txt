@@ -1,5 +1,6 @@
 enable_language(ASM)
 include(CPython.cmake)
+include(TimeZones.cmake)
 
 add_executable(stockade_pack tool/pack.cpp)
 target_link_libraries(stockade_pack PRIVATE stockade::compiler)
@@ -28,3 +29,4 @@ set(own_folder ${PROJECT_SOURCE_DIR}/interp/lib)
 file(GLOB_RECURSE own_files CONFIGURE_DEPENDS RELATIVE ${own_folder} ${own_folder}/*.py)
 link_archive(own ${own_folder} "${own_files}" "")
 link_archive(cpython ${cpython_folder} "${cpython_files}" ${cpython_licence})
+link_archive(zones ${zones_folder} "${zones_files}" "")

@@ -1,4 +1,4 @@
-// Look-ups in the two archives.
+// Look-ups in the archives.
 #include "interp/library/library.h"
 
 #include <algorithm>
@@ -22,7 +22,7 @@ const ArchivedFile* find_library_module(std::string_view dotted_name) {
   if (dotted_name.size() > kLongestName || dotted_name.contains('/')) return nullptr;
   char path[kLongestName + kEndings[1].size()];
   char* stem_end = std::ranges::replace_copy(dotted_name, path, '.', '/').out;
-  for (const Archive* archive : {&stockade_own_archive, &stockade_cpython_archive}) {
+  for (const Archive* archive : kArchives) {
     for (std::string_view ending : kEndings) {
       char* end = std::ranges::copy(ending, stem_end).out;
       if (const ArchivedFile* file = find_in(*archive, {path, end})) return file;
@@ -35,8 +35,10 @@ const ArchivedFile* find_library_file(std::string_view absolute_path) {
   if (!absolute_path.starts_with(kLibraryFolder)) return nullptr;
   std::string_view path = absolute_path.substr(kLibraryFolder.size());
   if (!path.starts_with('/')) return nullptr;
-  const ArchivedFile* own = find_in(stockade_own_archive, path.substr(1));
-  return own != nullptr ? own : find_in(stockade_cpython_archive, path.substr(1));
+  for (const Archive* archive : kArchives) {
+    if (const ArchivedFile* file = find_in(*archive, path.substr(1))) return file;
+  }
+  return nullptr;
 }
 
 std::string_view library_source(std::string_view absolute_path) {

@@ -1,4 +1,4 @@
-// The compiled library that is linked into the program: our own modules, then CPython's.
+// The compiled library that is linked into the program: our own modules, CPython's, and time zones.
 #pragma once
 
 #include <string_view>
@@ -13,6 +13,10 @@ inline constexpr std::string_view kLibraryFolder = "/usr/lib/python3.11";
 // Defined by the assembly files that CMakeLists.txt writes.
 extern "C" const Archive stockade_own_archive;
 extern "C" const Archive stockade_cpython_archive;
+extern "C" const Archive stockade_zones_archive;
+// In order of search.
+inline constexpr const Archive* kArchives[] = {&stockade_own_archive, &stockade_cpython_archive,
+                                               &stockade_zones_archive};
 
 // These give null if there is none.
 const ArchivedFile* find_library_module(std::string_view dotted_name);

@@ -1,5 +1,5 @@
 // stockade_pack ARCHIVE FOLDER LIST [LICENCE]: compiles the files of FOLDER that LIST names, one a
-// line, into a library archive. The build runs it.
+// line, into a library archive. Those that are not Python are stored as they are.
 #include <algorithm>
 #include <cstring>
 #include <fstream>
@@ -87,7 +87,7 @@ void pack(const std::vector<std::string>& arguments) {
     if (path.empty()) continue;
     std::string full_path = arguments[1] + '/' + path;
     std::string source = read_file(full_path);
-    files.push_back({path, source, compile_file(full_path, source)});
+    files.push_back({path, source, path.ends_with(".py") ? compile_file(full_path, source) : ""});
   }
   if (arguments.size() == 4) files.push_back({"LICENSE.txt", read_file(arguments[3])});
   std::ranges::sort(files, {}, &File::path);

@@ -50,6 +50,25 @@ Result<Bytes*> get_data(Vm& vm, Str& path) {
   return Bytes::of(vm, file->source.text());
 }
 
+// The paths of the files that start with `prefix`.
+Result<List*> list_files(Vm& vm, Str& prefix) {
+  std::string_view start = TRY(prefix.utf8(vm));
+  List* paths = List::of(vm, {});
+  if (!start.starts_with(kLibraryFolder) || start == kLibraryFolder) return paths;
+  start.remove_prefix(kLibraryFolder.size() + 1);
+  for (const Archive* archive : kArchives) {
+    for (const ArchivedFile& file : archive->files.view()) {
+      if (file.path.text().starts_with(start)) paths->items.push(vm, path_of(vm, file));
+    }
+  }
+  return paths;
+}
+
+Result<Value> get_resource_reader(Vm& vm, Str& name) {
+  Value reader = TRY(import_from(vm, "_library_resources"_s, "LibraryResources"_s));
+  return call(vm, reader, {library_loader_type, TRY(get_filename(vm, name))});
+}
+
 constexpr Member kMembers[] = {
     function<find_spec>("find_spec", "fullname, path, target"),
     function<create_module>("create_module"),
@@ -59,6 +78,8 @@ constexpr Member kMembers[] = {
     function<get_filename>("get_filename"),
     function<is_package>("is_package"),
     function<get_data>("get_data"),
+    function<list_files>("list_files"),
+    function<get_resource_reader>("get_resource_reader"),
 };
 
 }  // namespace
