@@ -67,6 +67,10 @@ void compare(benchmark::State& state, const std::string& code, const std::string
 
 void start_and_exit(benchmark::State& state) { compare(state, "pass"); }
 
+void import_common_modules(benchmark::State& state) {
+  compare(state, "import json, re, dataclasses, typing, collections, datetime");
+}
+
 void print_a_million_lines(benchmark::State& state) {
   compare(state, "for i in range(1_000_000): print('line', i)");
 }
@@ -83,6 +87,7 @@ void read_100_mb_by_lines(benchmark::State& state) {
 }
 
 BENCHMARK(start_and_exit)->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(300);
+BENCHMARK(import_common_modules)->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(100);
 BENCHMARK(print_a_million_lines)->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(5);
 BENCHMARK(read_100_mb_by_lines)->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(5);
 

@@ -1,0 +1,59 @@
+"""What the standard library does where a jail lacks what CPython would use."""
+
+import pytest
+
+
+def test_a_thread_says_that_it_cannot_start(run):
+    result = run("-c", "import threading; threading.Thread(target=print).start()")
+    assert "threads are not available" in result.stderr
+
+
+def test_asyncio_runs_blocking_calls_itself(output):
+    program = """
+import asyncio
+async def main():
+    print(await asyncio.gather(asyncio.to_thread(pow, 2, 5), asyncio.sleep(0.01, "slept")))
+    await asyncio.to_thread(int, "x")
+try:
+    asyncio.run(main())
+except ValueError:
+    print("raised")
+"""
+    assert output("-c", program) == "[32, 'slept']\nraised\n"
+
+
+def test_asyncio_reports_a_deadlock(run):
+    result = run("-c", "import asyncio; asyncio.run(asyncio.Event().wait())")
+    assert "RuntimeError: deadlock" in result.stderr
+
+
+def test_library_packages_have_resources(output):
+    program = """
+from importlib.resources import files
+print([file.name for file in files("html").iterdir()], files("html").is_dir())
+print("def escape" in (files("html") / "__init__.py").read_text())
+"""
+    assert output("-c", program) == "['__init__.py', 'entities.py', 'parser.py'] True\nTrue\n"
+
+
+@pytest.mark.parametrize(("depth", "error"), [(200, None), (201, "ExpatError")])
+def test_xml_entities_nest_only_so_deep(run, depth, error):
+    program = f"""
+import pyexpat
+chain = "".join(f'<!ENTITY e{{n + 1}} "&e{{n}};">' for n in range({depth}))
+pyexpat.ParserCreate().Parse(
+    f'<!DOCTYPE a [<!ENTITY e0 "x">{{chain}}]><a b="&e{depth};">&e{depth};</a>', True)
+"""
+    result = run("-c", program)
+    assert result.status == ("error" if error else "ok")
+    assert (result.error_type or "").endswith(error or "")
+
+
+def test_an_xml_handler_cannot_feed_its_own_parser(run):
+    program = """
+import pyexpat
+parser = pyexpat.ParserCreate()
+parser.StartElementHandler = lambda *event: parser.Parse("<b/>")
+parser.Parse("<a/>")
+"""
+    assert "cannot do this from one of its own handlers" in run("-c", program).stderr

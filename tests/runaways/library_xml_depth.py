@@ -1,0 +1,6 @@
+# expect: memory
+import pyexpat
+
+parser = pyexpat.ParserCreate()
+while True:
+    parser.Parse("<open>" * 10000)
