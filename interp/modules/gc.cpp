@@ -92,7 +92,7 @@ int gc_get_freeze_count(Vm&) { return 0; }
 
 bool gc_is_tracked(Vm&, Value value) {
   if (!value.is_object() || value.as_object()->is_shared()) return false;
-  Kind kind = value.as_object()->kind;
+  Kind kind = type_of(value).instance_kind;
   bool is_atom = kind == Kind::Int || kind == Kind::Float || kind == Kind::Str ||
                  kind == Kind::Bytes || kind == Kind::ByteArray || kind == Kind::Instance;
   return !is_atom || type_of(value).has(kHeapType);

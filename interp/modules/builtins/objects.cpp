@@ -79,8 +79,7 @@ struct NextOrDefault : Object {
 Result<Value> steps_of(Vm& vm, Value awaitable) {
   Value method = type_of(awaitable).special(Special::Await);
   if (!method) {
-    if (awaitable.is_object() && awaitable.as_object()->kind == Kind::Generator &&
-        is_iterator(awaitable))
+    if (type_of(awaitable).instance_kind == Kind::Generator && is_iterator(awaitable))
       return awaitable;  // from types.coroutine
     return raise(vm, exc::TypeError, "object {} can't be used in 'await' expression",
                  type_of(awaitable));
