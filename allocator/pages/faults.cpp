@@ -76,8 +76,11 @@ void report_guard_touched(const void* address) {
 }
 
 void confine_fault_reports() {
-  void* frame = nullptr;
-  unw_backtrace(&frame, 1);
+  // Not unw_backtrace, which would also fill a cache of 256 KiB.
+  unw_context_t context;
+  unw_cursor_t cursor;
+  unw_getcontext(&context);
+  unw_init_local(&cursor, &context);
   names_allowed = false;
 }
 
