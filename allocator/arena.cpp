@@ -49,6 +49,8 @@ void Arena::set_limit(size_t limit) {
 
 size_t Arena::bytes_held() const { return slabs_->pages().bytes_held(); }
 
+void Arena::expect_to_fill(size_t bytes) { slabs_->pages().populate_prefix(pages_for(bytes)); }
+
 Arena::Blocks& Arena::blocks() {
   if (blocks_ == nullptr) [[unlikely]] {
     blocks_ = new (slabs_->allocate_metadata(sizeof(Blocks))) Blocks(*slabs_);

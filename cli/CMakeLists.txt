@@ -5,11 +5,12 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(stockade ${sources})
 target_compile_definitions(stockade PRIVATE STOCKADE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stockade PRIVATE stockade::sandbox CLI11::CLI11 fmt::fmt-header-only
+target_link_libraries(stockade PRIVATE stockade::sandbox stockade::accounting
+                                       CLI11::CLI11 fmt::fmt-header-only
                                        nlohmann_json::nlohmann_json edit tinfo bsd)
 # With no shared library to load it starts much sooner, and libedit's pages are read only when a
 # prompt uses them.
 if(NOT STOCKADE_SANITIZE)
-  target_link_options(stockade PRIVATE -static-pie)
+  target_link_options(stockade PRIVATE -static-pie -Wl,-z,pack-relative-relocs)
 endif()
 add_dependencies(stockade stockade-python)

@@ -45,6 +45,7 @@ class Editor {
     read_ = &read;
     error_ = 0;
     int count = 0;
+    el_set(editor_, EL_PREP_TERM, 1);  // before the prompt shows, or quick keys are echoed twice
     const char* text = el_gets(editor_, &count);
     if (text == nullptr || error_ != 0) {
       std::fputc('\n', stderr);

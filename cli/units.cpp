@@ -1,4 +1,4 @@
-// A quantity is a decimal number followed by a unit from a table.
+// A quantity is a decimal number, and perhaps a unit.
 #include "cli/units.h"
 
 #include <fmt/format.h>
@@ -8,53 +8,45 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "base/span.h"
+#include "accounting/size.h"
 
 namespace stockade::cli {
 namespace {
 
-struct Unit {
-  std::string_view suffix;
-  double factor;
-};
-
-constexpr Unit kSizeUnits[] = {
-    {"", 1},        {"b", 1},       {"k", 0x1p10},   {"kb", 0x1p10}, {"kib", 0x1p10},
-    {"m", 0x1p20},  {"mb", 0x1p20}, {"mib", 0x1p20}, {"g", 0x1p30},  {"gb", 0x1p30},
-    {"gib", 0x1p30}};
-constexpr Unit kTimeUnits[] = {{"", 1e9}, {"s", 1e9}, {"ms", 1e6}};
 // Leaves room to add and to scale a limit without overflow.
 constexpr double kLargest = 0x1p60;
 
-uint64_t parse(std::string_view option, std::string_view text, Span<const Unit> units,
-               std::string_view expected) {
+uint64_t checked_amount(std::string_view option, std::string_view text,
+                        std::optional<double> amount, std::string_view expected) {
   const auto refuse = [&](std::string_view why) {
     return std::invalid_argument(fmt::format("{}: '{}' {}", option, text, why));
   };
+  if (text.starts_with('-')) throw refuse("is negative; use 0 for no limit");
+  if (!amount) throw refuse(fmt::format("is not {}", expected));
+  if (*amount > kLargest) throw refuse("is too large; use 0 for no limit");
+  return *amount == 0 ? 0 : std::max<uint64_t>(1, std::llround(*amount));
+}
+
+std::optional<double> nanoseconds_in(std::string_view text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  std::string suffix(end, text.end());
-  for (char& letter : suffix) letter = static_cast<char>(std::tolower(letter));
-  const Unit* unit = std::ranges::find(units, suffix, &Unit::suffix);
-  if (error == std::errc::result_out_of_range) throw refuse("is out of range");
-  if (error != std::errc() || unit == units.end() || std::isnan(number)) {
-    throw refuse(fmt::format("is not {}", expected));
-  }
-  if (std::signbit(number)) throw refuse("is negative; use 0 for no limit");
-  const double amount = number * unit->factor;
-  if (amount > kLargest) throw refuse("is too large; use 0 for no limit");
-  return amount == 0 ? 0 : std::max<uint64_t>(1, std::llround(amount));
+  const std::string_view unit(end, text.end());
+  if (error != std::errc() || std::isnan(number)) return std::nullopt;
+  if (unit.empty() || unit == "s") return number * 1e9;
+  if (unit == "ms") return number * 1e6;
+  return std::nullopt;
 }
 
 }  // namespace
 
 uint64_t parse_size(std::string_view option, std::string_view text) {
-  return parse(option, text, kSizeUnits, "a size, such as 65536, 512k, 64M or 2G");
+  return checked_amount(option, text, stockade::parse_size(text),
+                        "a size, such as 65536, 512k, 64M or 2G");
 }
 
 std::chrono::nanoseconds parse_duration(std::string_view option, std::string_view text) {
-  return std::chrono::nanoseconds(
-      parse(option, text, kTimeUnits, "a number of seconds, such as 10, 0.5 or 250ms"));
+  return std::chrono::nanoseconds(checked_amount(option, text, nanoseconds_in(text),
+                                                 "a number of seconds, such as 10, 0.5 or 250ms"));
 }
 
 std::string format_size(uint64_t bytes) {

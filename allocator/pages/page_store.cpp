@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -59,6 +61,11 @@ void PageStore::set_limit(size_t limit) {
   cap_ = limit == 0 || limit > SIZE_MAX / 4 ? SIZE_MAX / 2 : limit + limit / 4 + kSlack;
   size_t most = ceiling(0);
   if (residency_.resident() > most) residency_.purge(most - std::min(most, residency_.used()));
+}
+
+void PageStore::populate_prefix(size_t pages) {
+  pages = std::min(pages, kPrefixPages);
+  if (region_.open(pages)) madvise(data_, pages * kPageSize, MADV_POPULATE_WRITE);
 }
 
 size_t PageStore::bytes_held() const { return residency_.resident() * kBytesHeldPerPage; }

@@ -56,6 +56,8 @@ class PageStore {
   // No page from here on has been handed out. Any thread may ask.
   size_t frontier() const { return __atomic_load_n(&frontier_, __ATOMIC_RELAXED); }
   std::byte* address(size_t page) const { return data_ + page * kPageSize; }
+  // Faults in the first pages at once. They count as held only when they are taken.
+  void populate_prefix(size_t pages);
 
   // The pages may hold old bytes until they are cleared.
   PageRun take(const PageRequest& request);

@@ -10,9 +10,13 @@ SharedRuntime shared_runtime;
 
 namespace {
 
+constexpr size_t kUsualSharedBytes = 512 << 10;
+
 Vm* build_shared_runtime() {
   // Neither is ever destroyed: another thread's jail may outlive main().
-  Vm& vm = *new Vm(*new Arena, nullptr, nullptr);
+  Arena& arena = *new Arena;
+  arena.expect_to_fill(kUsualSharedBytes);
+  Vm& vm = *new Vm(arena, nullptr, nullptr);
   vm.depth_left = vm.jail->recursion_limit;
   shared_runtime.heap = &vm.heap;
   intern_static_names(vm);

@@ -1,6 +1,7 @@
 // The descriptors are shared with other processes, so they are polled and never made non-blocking.
 #include "sandbox/controller/streams.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 
@@ -36,10 +37,20 @@ Result<size_t> InputStream::read_uncopied(Span<char> into) {
     text_position_ += count;
     return count;
   }
-  const int descriptor = std::get<int>(source_);
-  OR_RETURN(is_terminal() ? supervisor_.wait_for_person(descriptor)
-                          : supervisor_.wait_for(descriptor, POLLIN));
-  return checked(::read(descriptor, into.data(), into.size()));
+  int descriptor = std::get<int>(source_);
+  // Ctrl-C throws away what was typed, even between poll and read. So a terminal is opened again,
+  // where that is allowed, for a non-blocking mode that no other process shares.
+  if (is_terminal() && !own_terminal_) {
+    const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
+    own_terminal_ = Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  }
+  if (own_terminal_) descriptor = own_terminal_.get();
+  for (;;) {
+    OR_RETURN(is_terminal() ? supervisor_.wait_for_person(descriptor)
+                            : supervisor_.wait_for(descriptor, POLLIN));
+    const Result<ssize_t> count = checked(::read(descriptor, into.data(), into.size()));
+    if (count || count.error() != EAGAIN) return count;
+  }
 }
 
 OutputStream::OutputStream(Supervisor& supervisor, const OutputTarget& target, OutputBudget& budget)

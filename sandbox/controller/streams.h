@@ -47,6 +47,7 @@ class InputStream : public Stream {
   const InputSource& source_;
   const TextSink& copy_;
   size_t text_position_ = 0;
+  Descriptor own_terminal_;
 };
 
 // What standard output and error may still take between them.

@@ -10,6 +10,10 @@
 // The linker's names for the start of this program's image and the end of its code.
 extern "C" const char __ehdr_start[], etext[];
 
+// The worker has one thread and seldom calls malloc, so jemalloc's caches would only slow its start.
+extern "C" [[gnu::visibility("default")]] const char* malloc_conf;
+const char* malloc_conf = "narenas:1,tcache:false";
+
 namespace stockade::sandbox {
 namespace {
 

@@ -54,7 +54,7 @@ def test_the_environment_is_only_what_was_given(output):
     [
         (["--memory", "lots"], "'lots' is not a size"),
         (["--memory", "-1"], "is negative"),
-        (["--files", "1e30g"], "--files: '1e30g' is too large"),
+        (["--files", "2000000000g"], "--files: '2000000000g' is too large"),
         (["--cpu", "nan"], "--cpu: 'nan' is not a number of seconds"),
         (["--time", "5 minutes"], "'5 minutes' is not a number of seconds"),
         (["--cpu"], "--cpu needs a value"),
