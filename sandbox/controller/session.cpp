@@ -12,8 +12,9 @@ namespace {
 constexpr size_t kLongestPrompt = 1024;
 
 Result<int64_t> zero_if_done(Result<> result) {
- OR_RETURN(result);
- return 0; }
+  OR_RETURN(result);
+  return 0;
+}
 
 }  // namespace
 
@@ -199,8 +200,12 @@ Session::Answer Session::take_sample() {
 // Only a line that has really been read renews the limits, and buys a notice outside them.
 Session::Answer Session::read_line() {
   if (job_.entry != Entry::kPrompt) return fail(ENOSYS);
-  const std::string_view notice = std::string_view(request_.strings[1]).substr(0, kLongestErrorText);
-  if (std::exchange(may_show_notice_, false)) OR_RETURN(error_->deliver(notice));
+  const std::string_view notice =
+      std::string_view(request_.strings[1]).substr(0, kLongestErrorText);
+  if (std::exchange(may_show_notice_, false)) {
+    budget_ = OutputBudget(job_.limits.output_bytes);  // so that the prompt itself can still speak
+    OR_RETURN(error_->deliver(notice));
+  }
 
   const std::string_view prompt = std::string_view(request_.strings[0]).substr(0, kLongestPrompt);
   const size_t longest = reply_space(request_.numbers[0]).size();
