@@ -3,6 +3,7 @@
 #include "allocator/arena.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/module.h"
+#include "interp/objects/containers/set.h"
 
 namespace stockade::py {
 
@@ -31,6 +32,14 @@ Vm* build_shared_runtime() {
   Result<Module*> builtins = make_native_module(vm, "builtins"_s);
   CHECK(!builtins.failed());
   shared_runtime.builtins = builtins.take()->dict;
+  count = 0;
+  for (Str* name : {"len"_s, "abs"_s, "ord"_s, "type"_s, "isinstance"_s, "min"_s, "max"_s}) {
+    shared_runtime.common[count++] = shared_runtime.builtins->get_name(vm, name);
+  }
+  for (Value method : {List::klass.lookup(vm, "append"_s), List::klass.lookup(vm, "pop"_s),
+                       Set::klass.lookup(vm, "add"_s), Dict::klass.lookup(vm, "get"_s)}) {
+    shared_runtime.common[count++] = method;
+  }
   shared_runtime.last_shape_id = vm.last_shape_id;
   share_interned_names(vm);
   return &vm;

@@ -5,6 +5,10 @@
 
 namespace stockade::py {
 
+// The builtins and methods that the VM has short cuts for.
+enum class Common : uint8_t { Len, Abs, Ord, Type, IsInstance, Min, Max, ListAppend, ListPop, SetAdd, DictGet };
+inline constexpr size_t kCommonCount = static_cast<size_t>(Common::DictGet) + 1;
+
 struct SharedRuntime {
   Heap* heap;
   Dict* builtins;
@@ -12,6 +16,7 @@ struct SharedRuntime {
   Str* special_names[kSpecialCount];
   // type's own special methods, which fast paths stand in for.
   Value type_call;
+  Value common[kCommonCount];
 };
 
 // Written only by initialize_shared_runtime().

@@ -17,7 +17,7 @@ class Binder {
       : vm_(vm), function_(function), executable_(*function.executable), image_(*executable_.image), args_(args) {}
 
   // Makes every allocation that a successful bind() needs.
-  void prepare() {
+  [[gnu::always_inline]] void prepare() {
     if ((args_.keywords != nullptr || image_.keyword_only_count != 0) && executable_.parameter_names == nullptr) {
       Span<Str*> names = allocate_array<Str*>(vm_, parameter_count());
       for (size_t i = 0; i < names.size(); ++i) names[i] = executable_.code->variable_name(vm_, i);
@@ -34,37 +34,41 @@ class Binder {
   }
 
   // False, with nothing allocated, if the arguments do not fit.
-  bool bind(Span<Value> variables) {
+  [[gnu::always_inline]] bool bind(Value* __restrict variables) {
     size_t given = bound_by_position();
+    size_t parameters = parameter_count();
+#pragma clang loop vectorize(disable) unroll(disable)
     for (size_t i = 0; i < given; ++i) variables[i] = args_.values[i];
-    for (size_t i = 0; i < args_.keyword_count(); ++i) {
-      Str* name = static_cast<Str*>(args_.keywords->at(i).as_object());
+    const Value* keyword_value = args_.values + args_.count;
+    for (Value keyword : args_.keywords != nullptr ? args_.keywords->items() : Span<Value>()) {
+      Str* name = static_cast<Str*>(keyword.as_object());
       size_t at = position_of(name);
+      Value value = *keyword_value++;
       if (at == kAbsent && extra_keywords_ != nullptr) continue;
-      if (at == kAbsent || variables[at]) {
+      if (at == kAbsent || variables[at]) [[unlikely]] {
         culprit_ = name;
         return false;
       }
-      variables[at] = args_.values[args_.count + i];
+      variables[at] = value;
     }
     if (given < args_.count && extra_positional_ == nullptr) return false;
 
     bool complete = true;
-    for (size_t at = given; at < parameter_count(); ++at) {
-      if (!variables[at]) variables[at] = default_for(at);
+    for (size_t at = given; at < parameters; ++at) {
+      if (variables[at]) continue;
+      variables[at] = default_for(at);
       complete = complete && variables[at];
     }
-    size_t next = parameter_count();
-    if (extra_positional_ != nullptr) variables[next++] = extra_positional_;
-    if (extra_keywords_ != nullptr) variables[next] = extra_keywords_;
+    if (extra_positional_ != nullptr) variables[parameters++] = extra_positional_;
+    if (extra_keywords_ != nullptr) variables[parameters] = extra_keywords_;
     return complete;
   }
 
   // Says why bind() failed.
   [[gnu::cold]] Raised explain() {
     Span<Value> variables = allocate_array<Value>(vm_, image_.variables.size);
-    bind(variables);
-    if (culprit_ != nullptr) return explain_keyword();
+    bind(variables.data());
+ if (culprit_ != nullptr) return explain_keyword();
     if (args_.count > image_.positional_count && extra_positional_ == nullptr) return explain_excess(variables);
     bool lacks_positional = false;
     for (Value value : variables.first(image_.positional_count)) lacks_positional = lacks_positional || !value;
@@ -79,15 +83,18 @@ class Binder {
   size_t bound_by_position() const { return args_.count < image_.positional_count ? args_.count : image_.positional_count; }
   size_t default_count() const { return function_.defaults != nullptr ? function_.defaults->size() : 0; }
 
-  size_t position_of(const Str* name) const {
+  [[gnu::always_inline]] size_t position_of(const Str* name) const {
     Str** names = executable_.parameter_names;
     for (size_t at = image_.positional_only_count; at < parameter_count(); ++at) {
-      if (names[at] == name || (!name->is_interned() && names[at]->equals(*name))) return at;
-    }
+      if (names[at] == name) return at;
+ }
+ for (size_t at = image_.positional_only_count; !name->is_interned() && at < parameter_count(); ++at) {
+ if (names[at]->equals(*name)) return at;
+ }
     return kAbsent;
   }
 
-  Value default_for(size_t at) const {
+  [[gnu::always_inline]] Value default_for(size_t at) const {
     if (at >= image_.positional_count) {
       Dict* defaults = function_.keyword_defaults;
       return defaults != nullptr ? defaults->get_name(vm_, executable_.parameter_names[at]) : Value();
@@ -163,12 +170,12 @@ class Binder {
   Executable& executable = *function.executable;
   Binder binder(vm, function, args);
   binder.prepare();
-  Reservation room = reserve_frame(vm, executable.frame_bytes);
+  Reservation room = has_room_for(vm, executable) ? Reservation{reinterpret_cast<Frame*>(vm.stack_top), 0} : reserve_frame(vm, executable.frame_bytes);
   Frame& frame = *room.frame;
   clear_variables(frame, 0, executable.variable_count);
-  if (!binder.bind({frame.registers(), executable.variable_count})) [[unlikely]] {
+  if (!binder.bind(frame.registers())) [[unlikely]] {
     cancel(vm, room);
-    return binder.explain();
+    return Binder(binder).explain();
   }
   if ((executable.image->flags & kCodeOptimized) == 0) frame[0] = function.globals;
   activate(vm, frame, vm.frame, function, executable, room.exit);

@@ -44,6 +44,17 @@ Status link_step(Vm& vm, Code& code, Span<Step> steps, size_t index) {
   return {};
 }
 
+void note_targets(const CodeImage& image, Span<Step> steps) {
+  auto note = [&](size_t index) {
+    Op op = image.instructions[index].op;
+    if (op == Op::Binary || op == Op::InPlace) steps[index].variant |= kIsTarget;
+  };
+  for (const Instruction& instruction : image.instructions.view()) {
+    if (is_jump(instruction.op)) note(instruction.x);
+  }
+  for (const HandlerImage& handler : image.handlers.view()) note(handler.target);
+}
+
 }  // namespace
 
 Result<Executable*> link(Vm& vm, const Function& function, bool at_top_level) {
@@ -62,6 +73,7 @@ Result<Executable*> link(Vm& vm, const Function& function, bool at_top_level) {
     vm.poll_at(index);
     TRY(link_step(vm, code, steps, index));
   }
+  note_targets(image, steps);
   bool is_plain = (image.flags & (kCodeVarArgs | kCodeVarKeywords | kCodeOptimized)) == kCodeOptimized &&
                   image.keyword_only_count == 0;
   auto* executable = static_cast<Executable*>(vm.heap.allocate(sizeof(Executable), Contents::Pointers));

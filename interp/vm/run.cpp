@@ -20,7 +20,7 @@ Result<Value> run(Vm& vm, Handler first) {
   for (bool thrown = false;; thrown = true, first = unwind) {
     try {
       if (thrown) [[unlikely]] raise_from_native_throw(vm, out_of_memory);
-      return first(vm, *vm.frame, vm.frame->pc);
+      return first(vm, *vm.frame, vm.frame->pc, junk());
     } catch (const OutOfMemory&) {
       out_of_memory = true;
     } catch (const Interrupted&) {

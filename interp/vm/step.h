@@ -13,7 +13,8 @@ struct Frame;
 struct Step;
 
 // Does one step and tail-calls the next. It returns only when a frame that run() entered ends.
-using Handler = Result<Value>(__attribute__((preserve_none)) *)(Vm&, Frame&, Step*);
+// After an arithmetic step whose result is a tagged float, `last` is that float; otherwise it is junk.
+using Handler = Result<Value>(__attribute__((preserve_none)) *)(Vm&, Frame&, Step*, double last);
 
 struct Step {
   Handler handler;
@@ -28,6 +29,7 @@ struct Step {
     Value constant;  // x, or else y, or else the constant among a, b and c
     Str* name;
     const Object* module;
+    const Shape* shape;
     uint16_t arguments[4];
   };
   union {
@@ -39,9 +41,13 @@ struct Step {
     Value cached;
     Shape* next_shape;
     Handler specialised;
+    uint64_t reciprocal;
   };
 };
 static_assert(sizeof(Step) == 32);
+
+// In the `variant` of a Binary or InPlace step: control may come to it from other than the one before.
+inline constexpr uint16_t kIsTarget = 0x20;
 
 struct Executable {
   static constexpr uint32_t kNoPlainCalls = UINT32_MAX;

@@ -124,7 +124,7 @@ HANDLER(unwind_again) {
   if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]] vm.poll();
   pop_any_frame(vm, frame);
   if ((exit & Frame::kToNative) != 0) return Raised{};
-  [[clang::musttail]] return unwind(vm, *vm.frame, vm.frame->pc);
+  CONTINUE_AT(unwind, *vm.frame, vm.frame->pc);
 }
 
 void raise_from_native_throw(Vm& vm, bool out_of_memory) {

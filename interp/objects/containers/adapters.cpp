@@ -1,16 +1,11 @@
 // The builtin iterators that wrap others: enumerate, zip, map and filter.
+#include "interp/objects/containers/adapters.h"
+
 #include "interp/objects/containers/support.h"
 #include "interp/objects/module.h"
 
 namespace stockade::py {
 namespace {
-
-struct Enumerate : Object {
-  static Type klass;
-
-  Value iterator;
-  Value number;  // an exact int
-};
 
 Result<Enumerate*> enumerate_new(Vm& vm, Type& cls, Value iterable, Optional<Value> start) {
   Value number = start.given ? TRY(index(vm, start.value)) : Value::small(0);
@@ -38,15 +33,6 @@ constexpr Member kEnumerateMembers[] = {
     method<enumerate_reduce>("__reduce__"),
 };
 
-Type Enumerate::klass{{
-    .name = "enumerate",
-    .layout = layout_of<Enumerate>(),
-    .flags = kSubclassable | kGeneric,
-    .members = kEnumerateMembers,
-    .next = next_of<Enumerate, enumerate_next>,
-    .doc = "An iterator of (number, item) pairs, which counts from start.",
-}};
-
 // Puts the next item of each iterator in `items`. Gives how many there were before one ended.
 Result<size_t> next_of_each(Vm& vm, Tuple& iterators, Span<Value> items) {
   for (size_t i = 0; i < items.size(); ++i) {
@@ -55,13 +41,6 @@ Result<size_t> next_of_each(Vm& vm, Tuple& iterators, Span<Value> items) {
   }
   return items.size();
 }
-
-struct Zip : Object {
-  static Type klass;
-
-  Tuple* iterators;
-  bool strict;
-};
 
 Result<Zip*> zip_new(Vm& vm, Type& cls, Args args) {
   Value strict[] = {kFalse};
@@ -103,16 +82,6 @@ constexpr Member kZipMembers[] = {
     method<zip_reduce>("__reduce__"),
     method<zip_set_state>("__setstate__"),
 };
-
-Type Zip::klass{{
-    .name = "zip",
-    .layout = layout_of<Zip>(),
-    .flags = kSubclassable,
-    .members = kZipMembers,
-    .next = next_of<Zip, zip_next>,
-    .doc = "An iterator of tuples that hold one item of each iterable. It ends with the shortest;\n"
-           "with strict=True, it raises ValueError unless all are equally long.",
-}};
 
 struct Map : Object {
   static Type klass;
@@ -201,4 +170,24 @@ Type Filter::klass{{
 const NativeModule kBuiltins{"builtins", {}, add_types<Enumerate::klass, Zip::klass, Map::klass, Filter::klass>};
 
 }  // namespace
+
+Type Enumerate::klass{{
+    .name = "enumerate",
+    .layout = layout_of<Enumerate>(),
+    .flags = kSubclassable | kGeneric,
+    .members = kEnumerateMembers,
+    .next = next_of<Enumerate, enumerate_next>,
+    .doc = "An iterator of (number, item) pairs, which counts from start.",
+}};
+
+Type Zip::klass{{
+    .name = "zip",
+    .layout = layout_of<Zip>(),
+    .flags = kSubclassable,
+    .members = kZipMembers,
+    .next = next_of<Zip, zip_next>,
+    .doc = "An iterator of tuples that hold one item of each iterable. It ends with the shortest;\n"
+           "with strict=True, it raises ValueError unless all are equally long.",
+}};
+
 }  // namespace stockade::py

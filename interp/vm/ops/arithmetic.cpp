@@ -1,4 +1,5 @@
-// Binary and unary operators. A step starts out for small ints and changes to floats on meeting one.
+// Binary and unary operators. A step starts out for small ints and changes to floats on meeting
+// one.
 #include "interp/objects/numbers/float.h"
 #include "interp/vm/ops/handlers.h"
 
@@ -6,11 +7,14 @@ namespace stockade::py {
 namespace {
 
 // In Step::variant, beside the BinaryOp.
-constexpr uint16_t kInPlace = 0x100;
+constexpr uint16_t kOperatorMask = 0xF;
+constexpr uint16_t kInPlace = 0x10;
+constexpr unsigned kShiftAt = 10;
 constexpr size_t kOperators = static_cast<size_t>(BinaryOp::Or) + 1;
 
 constexpr bool has_float_path(BinaryOp op) {
-  return op == BinaryOp::Add || op == BinaryOp::Sub || op == BinaryOp::Mul || op == BinaryOp::TrueDiv;
+  return op == BinaryOp::Add || op == BinaryOp::Sub || op == BinaryOp::Mul ||
+         op == BinaryOp::TrueDiv;
 }
 
 // Works on the tagged words where it can. False if the result is no small int, or an error.
@@ -54,25 +58,67 @@ template <BinaryOp kOp>
   return true;
 }
 
-// The result is usable only if it is a tagged float.
 template <BinaryOp kOp>
-[[gnu::always_inline]] inline Value float_result(double a, double b) {
-  if (kOp == BinaryOp::TrueDiv && b == 0) return {};
-  return Value::tag_float(kOp == BinaryOp::Add ? a + b : kOp == BinaryOp::Sub ? a - b : kOp == BinaryOp::Mul ? a * b : a / b);
+[[gnu::always_inline, clang::no_sanitize("float-divide-by-zero")]] inline double apply(double a,
+                                                                                       double b) {
+  return kOp == BinaryOp::Add   ? a + b
+         : kOp == BinaryOp::Sub ? a - b
+         : kOp == BinaryOp::Mul ? a * b
+                                : a / b;
 }
 
 // False unless it is a tagged float or an int that a double holds exactly.
 bool as_double(Value value, double& number) {
   number = value.is_small() ? static_cast<double>(value.as_small()) : value.as_tagged_float();
-  return value.is_small() ? static_cast<uint64_t>(value.as_small() + (int64_t{1} << 53)) >> 54 == 0 : value.is_tagged_float();
+  return value.is_small() ? static_cast<uint64_t>(value.as_small() + (int64_t{1} << 53)) >> 54 == 0
+                          : value.is_tagged_float();
 }
 
-PRODUCER(binary_any) {
-  auto op = static_cast<BinaryOp>(pc->variant & ~kInPlace);
+template <BinaryOp kOp, Sources kSources>
+HANDLER(binary_small);
+
+// Every way out of an arithmetic step that can give a float passes it on; see Handler.
+#define PRODUCE_NUMBER(value, number)                                      \
+  do {                                                                     \
+    frame[pc->a] = (value);                                                \
+    [[clang::musttail]] return pc[1].handler(vm, frame, pc + 1, (number)); \
+  } while (false)
+
+HANDLER(binary_any) {
+  frame.pc = pc;
+  auto op = static_cast<BinaryOp>(pc->variant & kOperatorMask);
   Value left = operand(frame, pc, pc->b);
   Value right = operand(frame, pc, pc->c);
-  if (op != BinaryOp::MatMul && is_exact_int(left) && is_exact_int(right)) return int_binary(vm, op, left, right);
-  return (pc->variant & kInPlace) != 0 ? in_place(vm, op, left, right) : binary(vm, op, left, right);
+  Value result = ATTEMPT(op != BinaryOp::MatMul && is_exact_int(left) && is_exact_int(right)
+                             ? int_binary(vm, op, left, right)
+                         : (pc->variant & kInPlace) != 0 ? in_place(vm, op, left, right)
+                                                         : binary(vm, op, left, right));
+  PRODUCE_NUMBER(result, result.as_tagged_float());
+}
+
+// Division by a constant, as a multiplication (Granlund and Montgomery). The shift is in `variant`.
+template <BinaryOp kOp>
+HANDLER(divide_by_constant) {
+  Value left = frame[pc->b];
+  if ((left.bits() & (uint64_t{1} << 63 | 1)) != 1) [[unlikely]]
+    CONTINUE_IN(binary_small<kOp, Sources::ConstantRight>);
+  auto quotient =
+      static_cast<uint64_t>(static_cast<__uint128_t>(left.bits() - 1) * pc->reciprocal >> 64) >>
+      (pc->variant >> kShiftAt);
+  if (kOp == BinaryOp::FloorDiv) PRODUCE_AND_NEXT(Value::small(static_cast<int64_t>(quotient)));
+  PRODUCE_AND_NEXT(Value::from_bits(left.bits() - quotient * (pc->constant.bits() - 1)));
+}
+
+// Which operand the step before has just computed, if it is sure to have run.
+enum class Fresh : uint8_t { Neither, Left, Right };
+
+Fresh fresh_operand(Frame& frame, const Step* pc) {
+  const CodeImage& image = frame.image();
+  size_t index = frame.index_of(pc);
+  if (index == 0 || (pc->variant & kIsTarget) != 0) return Fresh::Neither;
+  const Instruction& before = image.instructions[index - 1];
+  if (before.op != Op::Binary && before.op != Op::InPlace) return Fresh::Neither;
+  return before.a == pc->b ? Fresh::Left : before.a == pc->c ? Fresh::Right : Fresh::Neither;
 }
 
 template <BinaryOp kOp, Sources kSources>
@@ -83,22 +129,27 @@ HANDLER(binary_small) {
   Value left = left_of<kSources>(frame, pc);
   Value right = right_of<kSources>(frame, pc);
   Value result;
-  if (both_small(left, right) && small_binary<kOp>(left, right, result)) [[likely]] PRODUCE_AND_NEXT(result);
+  if (both_small(left, right) && small_binary<kOp>(left, right, result)) [[likely]]
+    PRODUCE_AND_NEXT(result);
   if constexpr (has_float_path(kOp)) CONTINUE_IN(binary_mixed<kOp, kSources>);
   CONTINUE_IN(binary_any);
 }
 
 // A constant operand waits in Step::number.
-template <BinaryOp kOp, Sources kSources>
+template <BinaryOp kOp, Sources kSources, Fresh kFresh>
 HANDLER(binary_floats) {
   Value left = left_of<kSources>(frame, pc);
   Value right = right_of<kSources>(frame, pc);
   constexpr bool kLeftKnown = kSources == Sources::ConstantLeft;
   constexpr bool kRightKnown = kSources == Sources::ConstantRight;
-  if ((kLeftKnown || left.is_tagged_float()) && (kRightKnown || right.is_tagged_float())) [[likely]] {
-    Value result = float_result<kOp>(kLeftKnown ? pc->number : left.as_tagged_float(),
-                                     kRightKnown ? pc->number : right.as_tagged_float());
-    if (result.is_tagged_float()) [[likely]] PRODUCE_AND_NEXT(result);
+  if ((kLeftKnown || left.is_tagged_float()) && (kRightKnown || right.is_tagged_float()))
+      [[likely]] {
+    double a = kLeftKnown ? pc->number : kFresh == Fresh::Left ? last : left.as_tagged_float();
+    double b = kRightKnown ? pc->number : kFresh == Fresh::Right ? last : right.as_tagged_float();
+    double number = apply<kOp>(a, b);
+    Value result = Value::tag_float(number);
+    if (result.is_tagged_float() && (kOp != BinaryOp::TrueDiv || b != 0)) [[likely]]
+      PRODUCE_NUMBER(result, number);
   }
   CONTINUE_IN(binary_mixed<kOp, kSources>);
 }
@@ -114,9 +165,15 @@ HANDLER(binary_mixed) {
     if ((kSources == Sources::ConstantLeft || left.is_tagged_float()) &&
         (kSources == Sources::ConstantRight || right.is_tagged_float())) {
       pc->number = kSources == Sources::ConstantLeft ? a : b;
-      pc->handler = binary_floats<kOp, kSources>;
+      Fresh fresh = fresh_operand(frame, pc);
+      pc->handler = fresh == Fresh::Left    ? binary_floats<kOp, kSources, Fresh::Left>
+                    : fresh == Fresh::Right ? binary_floats<kOp, kSources, Fresh::Right>
+                                            : binary_floats<kOp, kSources, Fresh::Neither>;
     }
-    if (Value result = float_result<kOp>(a, b); result.is_tagged_float()) PRODUCE_AND_NEXT(result);
+    double number = apply<kOp>(a, b);
+    Value result = Value::tag_float(number);
+    if (result.is_tagged_float() && (kOp != BinaryOp::TrueDiv || b != 0))
+      PRODUCE_NUMBER(result, number);
   }
   CONTINUE_IN(binary_any);
 }
@@ -125,7 +182,8 @@ PRODUCER(unary_any) { return unary(vm, static_cast<UnaryOp>(pc->variant), frame[
 
 HANDLER(negate) {
   Value value = frame[pc->b];
-  if (Value result; value.is_small() && small_binary<BinaryOp::Sub>(Value::small(0), value, result)) {
+  if (Value result;
+      value.is_small() && small_binary<BinaryOp::Sub>(Value::small(0), value, result)) {
     PRODUCE_AND_NEXT(result);
   }
   if (value.is_tagged_float()) PRODUCE_AND_NEXT(Value::tag_float(-value.as_tagged_float()));
@@ -133,14 +191,26 @@ HANDLER(negate) {
 }
 
 HANDLER(invert) {
-  if (Value value = frame[pc->b]; value.is_small()) PRODUCE_AND_NEXT(Value::small(~value.as_small()));
+  if (Value value = frame[pc->b]; value.is_small())
+    PRODUCE_AND_NEXT(Value::small(~value.as_small()));
   CONTINUE_IN(unary_any);
 }
 
 }  // namespace
 
 HANDLER(op_Binary) {
-  size_t choice = 3 * static_cast<size_t>(pc->variant & ~kInPlace) + static_cast<size_t>(sources_of(pc));
+  auto op = static_cast<BinaryOp>(pc->variant & kOperatorMask);
+  if ((op == BinaryOp::Mod || op == BinaryOp::FloorDiv) && is_constant(pc->c) &&
+      pc->constant.is_small() && pc->constant.as_small() > 1) {
+    // Exact for dividends below 2^62, which come doubled by their tag.
+    auto divisor = static_cast<uint64_t>(pc->constant.as_small());
+    unsigned bits = 64 - __builtin_clzll(divisor - 1);
+    pc->reciprocal = static_cast<uint64_t>((__uint128_t{1} << (62 + bits)) / divisor) + 1;
+    pc->variant |= (bits - 1) << kShiftAt;
+    BECOME(op == BinaryOp::Mod ? divide_by_constant<BinaryOp::Mod>
+                               : divide_by_constant<BinaryOp::FloorDiv>);
+  }
+  size_t choice = 3 * static_cast<size_t>(op) + static_cast<size_t>(sources_of(pc));
   BECOME(pick<3 * kOperators>(choice, []<size_t kChoice> -> Handler {
     return binary_small<static_cast<BinaryOp>(kChoice / 3), static_cast<Sources>(kChoice % 3)>;
   }));

@@ -1,15 +1,16 @@
-// Comparisons, jumps and `for` loops.
-#include "interp/objects/containers/range.h"
-#include "interp/vm/generator.h"
+// Comparisons and jumps.
+
+#include "interp/objects/attributes.h"
+#include "interp/objects/containers/dict.h"
 #include "interp/vm/ops/handlers.h"
 
 namespace stockade::py {
 namespace {
 
-#define JUMP_IF(...)          \
-  do {                        \
-    if (__VA_ARGS__) JUMP();  \
-    NEXT();                   \
+#define JUMP_IF(...)         \
+  do {                       \
+    if (__VA_ARGS__) JUMP(); \
+    NEXT();                  \
   } while (false)
 
 constexpr size_t kComparisons = static_cast<size_t>(CompareOp::NotIn) + 1;
@@ -23,13 +24,18 @@ bool small_holds(Value left, Value right) {
 HANDLER(jump_if_any) {
   frame.pc = pc;
   auto op = static_cast<CompareOp>(pc->variant);
-  JUMP_IF(ATTEMPT(compare_truth(vm, op, operand(frame, pc, pc->b), operand(frame, pc, pc->c))) == (pc->a != 0));
+  JUMP_IF(ATTEMPT(compare_truth(vm, op, operand(frame, pc, pc->b), operand(frame, pc, pc->c))) ==
+          (pc->a != 0));
 }
 
 template <CompareOp kOp, bool kSense, Sources kSources>
 HANDLER(jump_if_contained) {
   frame.pc = pc;
-  bool found = ATTEMPT(contains(vm, right_of<kSources>(frame, pc), left_of<kSources>(frame, pc)));
+  Value container = right_of<kSources>(frame, pc);
+  Value item = left_of<kSources>(frame, pc);
+  auto* dict = own_exact<Dict>(vm, container);
+  bool found = dict != nullptr ? static_cast<bool>(ATTEMPT(dict->get(vm, item)))
+                               : ATTEMPT(contains(vm, container, item));
   JUMP_IF((found == (kOp == CompareOp::In)) == kSense);
 }
 
@@ -40,12 +46,14 @@ HANDLER(jump_if_holds) {
   if constexpr (kOp == CompareOp::Is || kOp == CompareOp::IsNot) {
     JUMP_IF(((left == right) == (kOp == CompareOp::Is)) == kSense);
   }
-  if (both_small(left, right)) [[likely]] JUMP_IF(small_holds<kOp>(left, right) == kSense);
+  if (both_small(left, right)) [[likely]]
+    JUMP_IF(small_holds<kOp>(left, right) == kSense);
   if (left.is_tagged_float() && right.is_tagged_float()) {
     JUMP_IF(holds(kOp, left.as_tagged_float(), right.as_tagged_float()) == kSense);
   }
   if constexpr (kOp == CompareOp::Eq || kOp == CompareOp::Ne) {
-    if (is_exact<Str>(left) && is_exact<Str>(right) && (left.as_object()->flags & right.as_object()->flags & Str::kInterned) != 0) {
+    if (is_exact<Str>(left) && is_exact<Str>(right) &&
+        (left.as_object()->flags & right.as_object()->flags & Str::kInterned) != 0) {
       JUMP_IF(((left == right) == (kOp == CompareOp::Eq)) == kSense);
     }
   }
@@ -65,12 +73,18 @@ HANDLER(jump_if_truth) {
   if (value == Value::boolean(!kSense)) NEXT();
   if (value.is_small()) JUMP_IF((value != Value::small(0)) == kSense);
   if (value.is_none()) JUMP_IF(!kSense);
-  if (auto* list = try_exact<List>(value)) JUMP_IF((list->size() != 0) == kSense);
+  if (is_exact<Str>(value)) JUMP_IF((value.as_object()->count != 0) == kSense);
+  if (is_own<Instance>(vm, value)) {
+    const Type& type = value.as_object()->type();
+    if (!type.special(Special::Bool) && !type.special(Special::Len)) JUMP_IF(kSense);
+  }
+  if (auto* list = own_exact<List>(vm, value)) JUMP_IF((list->size() != 0) == kSense);
   CONTINUE_IN(jump_if_truth_any<kSense>);
 }
 
 PRODUCER(compare_any) {
-  return compare(vm, static_cast<CompareOp>(pc->variant), operand(frame, pc, pc->b), operand(frame, pc, pc->c));
+  return compare(vm, static_cast<CompareOp>(pc->variant), operand(frame, pc, pc->b),
+                 operand(frame, pc, pc->c));
 }
 
 template <CompareOp kOp>
@@ -81,71 +95,14 @@ HANDLER(compare_small) {
   PRODUCE_AND_NEXT(Value::boolean(small_holds<kOp>(left, right)));
 }
 
-#define LOOP_WITH(...)             \
-  do {                             \
-    frame[pc->a] = (__VA_ARGS__);  \
-    JUMP();                        \
-  } while (false)
-
-template <class T>
-T* loop_iterator(Frame& frame, const Step* pc) {
-  return try_exact<T>(frame[pc->b]);
-}
-
-HANDLER(next_any) {
-  frame.pc = pc;
-  if (Value item = ATTEMPT(next(vm, frame[pc->b]))) LOOP_WITH(item);
-  NEXT();
-}
-
-HANDLER(next_of_range) {
-  auto* range = loop_iterator<RangeIterator>(frame, pc);
-  if (range == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
-  if (range->remaining == 0) [[unlikely]] NEXT();
-  --range->remaining;
-  int64_t item = range->next;
-  range->next = static_cast<int64_t>(static_cast<uint64_t>(item) + static_cast<uint64_t>(range->step));
-  LOOP_WITH(Value::small(item));
-}
-
-HANDLER(next_of_list) {
-  auto* iterator = loop_iterator<ListIterator>(frame, pc);
-  if (iterator == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
-  List* list = iterator->list;
-  if (list != nullptr && iterator->index < list->size()) [[likely]] LOOP_WITH(list->items[iterator->index++]);
-  iterator->list = nullptr;
-  NEXT();
-}
-
-HANDLER(next_of_tuple) {
-  auto* iterator = loop_iterator<TupleIterator>(frame, pc);
-  if (iterator == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
-  Tuple* tuple = iterator->tuple;
-  if (tuple != nullptr && iterator->index < tuple->size()) [[likely]] LOOP_WITH(tuple->at(iterator->index++));
-  iterator->tuple = nullptr;
-  NEXT();
-}
-
-HANDLER(next_of_generator) {
-  auto* generator = loop_iterator<Generator>(frame, pc);
-  if (generator == nullptr) [[unlikely]] CONTINUE_IN(op_ForNext);
-  Generator::State state = generator->state;
-  if (state > Generator::State::Delegating || generator->owner != vm.jail_id || vm.depth_left <= 0) [[unlikely]] CONTINUE_IN(next_any);
-  frame.pc = pc;
-  enter_generator(vm, *generator, &frame, Frame::kToLoop);
-  Frame& inner = generator->frame;
-  if (state == Generator::State::Delegating) [[clang::musttail]] return op_YieldFrom(vm, inner, inner.pc);
-  inner[inner.pc->a] = kNone;
-  GO_IN(inner, inner.pc + 1);
-}
-
 }  // namespace
 
 HANDLER(op_Jump) { JUMP(); }
 HANDLER(op_JumpIfTruth) { BECOME(pc->a != 0 ? jump_if_truth<true> : jump_if_truth<false>); }
 
 HANDLER(op_JumpIfCompare) {
-  size_t choice = 6 * size_t{pc->variant} + (pc->a != 0 ? 3 : 0) + static_cast<size_t>(sources_of(pc));
+  size_t choice =
+      6 * size_t{pc->variant} + (pc->a != 0 ? 3 : 0) + static_cast<size_t>(sources_of(pc));
   BECOME(pick<6 * kComparisons>(choice, []<size_t kChoice> -> Handler {
     constexpr auto kOp = static_cast<CompareOp>(kChoice / 6);
     constexpr auto kSources = static_cast<Sources>(kChoice % 3);
@@ -159,18 +116,8 @@ HANDLER(op_JumpIfCompare) {
 
 HANDLER(op_Compare) {
   if (static_cast<CompareOp>(pc->variant) >= CompareOp::Is) BECOME(compare_any);
-  BECOME(pick<6>(pc->variant, []<size_t kOp> -> Handler { return compare_small<static_cast<CompareOp>(kOp)>; }));
-}
-
-PRODUCER(op_GetIter) { return get_iterator(vm, frame[pc->b]); }
-
-HANDLER(op_ForNext) {
-  Value iterator = frame[pc->b];
-  if (is_exact<RangeIterator>(iterator)) BECOME(next_of_range);
-  if (is_exact<ListIterator>(iterator)) BECOME(next_of_list);
-  if (is_exact<TupleIterator>(iterator)) BECOME(next_of_tuple);
-  if (is_exact<Generator>(iterator)) BECOME(next_of_generator);
-  CONTINUE_IN(next_any);
+  BECOME(pick<6>(pc->variant,
+                 []<size_t kOp> -> Handler { return compare_small<static_cast<CompareOp>(kOp)>; }));
 }
 
 }  // namespace stockade::py

@@ -2,8 +2,8 @@
 #include "interp/objects/attributes.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/containers/set.h"
-#include "interp/vm/ops/starred.h"
 #include "interp/vm/ops/handlers.h"
+#include "interp/vm/ops/starred.h"
 
 namespace stockade::py {
 namespace {
@@ -41,7 +41,8 @@ PRODUCER(op_BuildSet) {
 PRODUCER(op_BuildDict) {
   auto* dict = make<Dict>(vm);
   if (pc->c != 0) dict->reserve(vm, pc->c / 2);
-  for (size_t i = 0; i < pc->c; i += 2) TRY(dict->set(vm, frame[pc->list[i]], frame[pc->list[i + 1]]));
+  for (size_t i = 0; i < pc->c; i += 2)
+    TRY(dict->set(vm, frame[pc->list[i]], frame[pc->list[i + 1]]));
   return dict;
 }
 
@@ -54,7 +55,10 @@ PRODUCER(op_BuildString) {
 
 PRODUCER(op_FormatValue) {
   Value value = frame[pc->b];
-  if (pc->variant != 0) value = TRY(pc->variant == 's' ? str(vm, value) : pc->variant == 'r' ? repr(vm, value) : ascii(vm, value));
+  if (pc->variant != 0)
+    value = TRY(pc->variant == 's'   ? str(vm, value)
+                : pc->variant == 'r' ? repr(vm, value)
+                                     : ascii(vm, value));
   if (pc->c != kNoRegister) return format(vm, value, as<Str>(frame[pc->c]));
   return is_exact<Str>(value) ? Result<Value>(value) : format(vm, value, ""_s);
 }
@@ -66,7 +70,8 @@ ACTION(op_ListAppend) {
 
 ACTION(op_ListExtend) {
   if (!is_iterable(frame[pc->b])) {
-    return raise(vm, exc::TypeError, "Value after * must be an iterable, not {}", type_of(frame[pc->b]));
+    return raise(vm, exc::TypeError, "Value after * must be an iterable, not {}",
+                 type_of(frame[pc->b]));
   }
   return as<List>(frame[pc->a])->extend(vm, frame[pc->b]);
 }
@@ -82,7 +87,9 @@ ACTION(op_DictUpdate) {
   return raise(vm, exc::TypeError, "'{}' object is not a mapping", type_of(frame[pc->b]));
 }
 
-ACTION(op_DictMerge) { return merge_keywords(vm, *as<Dict>(frame[pc->a]), frame[pc->b], frame[pc->c]); }
+ACTION(op_DictMerge) {
+  return merge_keywords(vm, *as<Dict>(frame[pc->a]), frame[pc->b], frame[pc->c]);
+}
 
 PRODUCER(op_MakeFunction) {
   Code& code = *static_cast<Code*>(pc->constant.as_object());
@@ -91,11 +98,12 @@ PRODUCER(op_MakeFunction) {
   if (pc->c != 0) function->closure = listed_tuple(vm, frame, pc);
   if (outer.has_open_globals) function->flags = Function::kOpenGlobals;
   Executable* last = code.executable;
-  if (last != nullptr && last->globals == outer.globals && last->builtins == outer.builtins && last->has_open_globals == outer.has_open_globals &&
+  if (last != nullptr && last->globals == outer.globals && last->builtins == outer.builtins &&
+      last->has_open_globals == outer.has_open_globals &&
       (last->image->flags & kCodeOptimized) != 0) {
     function->executable = last;
   } else if (is_visible(*outer.globals)) {
- function->module = outer.globals->get_name(vm, "__name__"_s).value_or(kNone);
+    function->module = outer.globals->get_name(vm, "__name__"_s).value_or(kNone);
   }
   return function;
 }
@@ -104,9 +112,15 @@ HANDLER(op_SetFunctionPart) {
   Function& function = *as<Function>(frame[pc->a]);
   Value part = frame[pc->b];
   switch (static_cast<FunctionPart>(pc->variant)) {
-    case FunctionPart::Defaults: function.defaults = as<Tuple>(part); break;
-    case FunctionPart::KeywordDefaults: function.keyword_defaults = as<Dict>(part); break;
-    case FunctionPart::Annotations: function.annotations = as<Dict>(part); break;
+    case FunctionPart::Defaults:
+      function.defaults = as<Tuple>(part);
+      break;
+    case FunctionPart::KeywordDefaults:
+      function.keyword_defaults = as<Dict>(part);
+      break;
+    case FunctionPart::Annotations:
+      function.annotations = as<Dict>(part);
+      break;
   }
   NEXT();
 }

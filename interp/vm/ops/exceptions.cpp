@@ -7,7 +7,9 @@
 namespace stockade::py {
 namespace {
 
-bool is_exception_class(Value value) { return is<Type>(value) && as<Type>(value)->is_subtype_of(exc::BaseException); }
+bool is_exception_class(Value value) {
+  return is<Type>(value) && as<Type>(value)->is_subtype_of(exc::BaseException);
+}
 
 Result<Exception*> instantiate(Vm& vm, Value value, const char* complaint) {
   if (is<Exception>(value)) return as<Exception>(value);
@@ -19,7 +21,9 @@ Raised raise_from(Vm& vm, Value raised, Value cause) {
   Exception* exception = TRY(instantiate(vm, raised, "exceptions must derive from BaseException"));
   if (cause) {
     exception->cause =
-        cause.is_none() ? nullptr : TRY(instantiate(vm, cause, "exception causes must derive from BaseException"));
+        cause.is_none()
+            ? nullptr
+            : TRY(instantiate(vm, cause, "exception causes must derive from BaseException"));
     exception->flags |= Exception::kSuppressContext;
   }
   return raise(vm, exception);
@@ -29,7 +33,8 @@ Result<bool> matches(Vm& vm, const Type& raised, Value classes) {
   bool found = false;
   for (Value type : is<Tuple>(classes) ? as<Tuple>(classes)->items() : Span(&classes, 1)) {
     if (!is_exception_class(type)) {
-      return raise(vm, exc::TypeError, "catching classes that do not inherit from BaseException is not allowed");
+      return raise(vm, exc::TypeError,
+                   "catching classes that do not inherit from BaseException is not allowed");
     }
     vm.poll();
     found = found || raised.is_subtype_of(*as<Type>(type));
@@ -37,7 +42,9 @@ Result<bool> matches(Vm& vm, const Type& raised, Value classes) {
   return found;
 }
 
-Exception* exception_or_null(Value value) { return value.is_none() ? nullptr : as<Exception>(value); }
+Exception* exception_or_null(Value value) {
+  return value.is_none() ? nullptr : as<Exception>(value);
+}
 
 }  // namespace
 
@@ -78,7 +85,9 @@ PRODUCER(op_SplitGroup) {
   return parts.match;
 }
 
-PRODUCER(op_MergeGroups) { return merge_after_except_star(vm, frame[pc->b], *as<List>(frame[pc->c])); }
+PRODUCER(op_MergeGroups) {
+  return merge_after_except_star(vm, frame[pc->b], *as<List>(frame[pc->c]));
+}
 
 PRODUCER(op_GetContext) {
   Value manager = frame[pc->b];
@@ -87,8 +96,10 @@ PRODUCER(op_GetContext) {
   Value enter = TRY(find_special(vm, manager, is_async ? "__aenter__"_s : "__enter__"_s));
   Value exit = enter ? TRY(find_special(vm, manager, exit_name)) : Value();
   if (!exit) {
-    return raise(vm, exc::TypeError, "'{}' object does not support the {}context manager protocol{}", type_of(manager),
-                 is_async ? "asynchronous " : "", enter ? message(vm, " (missed {} method)", exit_name) : ""_s);
+    return raise(vm, exc::TypeError,
+                 "'{}' object does not support the {}context manager protocol{}", type_of(manager),
+                 is_async ? "asynchronous " : "",
+                 enter ? message(vm, " (missed {} method)", exit_name) : ""_s);
   }
   frame[pc->a + 1] = enter;
   return exit;
@@ -97,7 +108,8 @@ PRODUCER(op_GetContext) {
 PRODUCER(op_CallExit) {
   if (pc->c == kNoRegister) return call(vm, frame[pc->b], {kNone, kNone, kNone});
   auto* exception = as<Exception>(frame[pc->c]);
-  return call(vm, frame[pc->b], {exception->type(), exception, Value(exception->traceback).value_or(kNone)});
+  return call(vm, frame[pc->b],
+              {exception->type(), exception, Value(exception->traceback).value_or(kNone)});
 }
 
 }  // namespace stockade::py

@@ -10,8 +10,16 @@ namespace {
 // The position that a small int means, or one that is past the end.
 [[gnu::always_inline]] inline size_t position(Value key, size_t size) {
   auto at = static_cast<size_t>(key.as_small());
-  if (at < size) [[likely]] return at;
+  if (at < size) [[likely]]
+    return at;
   return key.as_small() < 0 ? at + size : at;
+}
+
+// A dict, or a subclass that leaves this method alone.
+bool acts_as_dict(const Vm& vm, Value value, Special method) {
+  return is_own<Dict>(vm, value) &&
+         (value.as_object()->shape == &Dict::klass.root ||
+          value.as_object()->type().special(method) == Dict::klass.special(method));
 }
 
 template <Sources kSources>
@@ -20,14 +28,17 @@ HANDLER(get_any_item);
 template <Sources kSources, class Sequence>
 HANDLER(get_from_sequence) {
   Value key = right_of<kSources>(frame, pc);
-  auto* sequence = try_exact<Sequence>(frame[pc->b]);
-  if (sequence == nullptr || !key.is_small()) [[unlikely]] CONTINUE_IN(get_any_item<kSources>);
+  auto* sequence = own_exact<Sequence>(vm, frame[pc->b]);
+  if (sequence == nullptr || !key.is_small()) [[unlikely]]
+    CONTINUE_IN(get_any_item<kSources>);
   if constexpr (std::is_same_v<Sequence, List>) {
     size_t at = position(key, sequence->size());
-    if (at < sequence->size()) [[likely]] PRODUCE_AND_NEXT(sequence->items[at]);
+    if (at < sequence->size()) [[likely]]
+      PRODUCE_AND_NEXT(sequence->items[at]);
   } else if (size_t at = position(key, sequence->count); at < sequence->count) [[likely]] {
     if constexpr (std::is_same_v<Sequence, Tuple>) PRODUCE_AND_NEXT(sequence->at(at));
-    if constexpr (std::is_same_v<Sequence, Bytes>) PRODUCE_AND_NEXT(Value::small(sequence->bytes()[at]));
+    if constexpr (std::is_same_v<Sequence, Bytes>)
+      PRODUCE_AND_NEXT(Value::small(sequence->bytes()[at]));
     if constexpr (std::is_same_v<Sequence, Str>) {
       if (sequence->shift() == 0) PRODUCE_AND_NEXT(latin1_strs[sequence->at(at)]);
     }
@@ -37,8 +48,9 @@ HANDLER(get_from_sequence) {
 
 template <Sources kSources>
 HANDLER(get_from_dict) {
-  auto* dict = try_exact<Dict>(frame[pc->b]);
-  if (dict == nullptr) [[unlikely]] CONTINUE_IN(get_any_item<kSources>);
+  if (!acts_as_dict(vm, frame[pc->b], Special::GetItem)) [[unlikely]]
+    CONTINUE_IN(get_any_item<kSources>);
+  auto* dict = as<Dict>(frame[pc->b]);
   frame.pc = pc;
   PRODUCE_AND_NEXT(ATTEMPT(dict_subscript(vm, *dict, right_of<kSources>(frame, pc))));
 }
@@ -48,28 +60,35 @@ HANDLER(get_any_item) {
   frame.pc = pc;
   Value arguments[] = {frame[pc->b], right_of<kSources>(frame, pc)};
   Value container = arguments[0];
-  pc->handler = is_exact<List>(container)    ? get_from_sequence<kSources, List>
-                : is_exact<Tuple>(container) ? get_from_sequence<kSources, Tuple>
-                : is_exact<Str>(container)   ? get_from_sequence<kSources, Str>
-                : is_exact<Bytes>(container) ? get_from_sequence<kSources, Bytes>
-                : is_exact<Dict>(container)  ? get_from_dict<kSources>
-                                             : get_any_item<kSources>;
-  if (Value method = type_of(container).special(Special::GetItem); method && is_own<Function>(vm, method) && !is_foreign(vm, container)) {
+  pc->handler = is_exact<List>(container)                       ? get_from_sequence<kSources, List>
+                : is_exact<Tuple>(container)                    ? get_from_sequence<kSources, Tuple>
+                : is_exact<Str>(container)                      ? get_from_sequence<kSources, Str>
+                : is_exact<Bytes>(container)                    ? get_from_sequence<kSources, Bytes>
+                : acts_as_dict(vm, container, Special::GetItem) ? get_from_dict<kSources>
+                                                                : get_any_item<kSources>;
+  if (Value method = type_of(container).special(Special::GetItem);
+      method && is_own<Function>(vm, method) && !is_foreign(vm, container)) {
     Frame& callee = *ATTEMPT(push_frame(vm, *as<Function>(method), Args{arguments, 2}));
     POLL_AND_GO_IN(callee, callee.pc);
   }
   PRODUCE_AND_NEXT(ATTEMPT(get_item(vm, container, arguments[1])));
 }
 
-ACTION(set_any_item) { return set_item(vm, frame[pc->a], operand(frame, pc, pc->b), operand(frame, pc, pc->c)); }
+ACTION(set_any_item) {
+  if (acts_as_dict(vm, frame[pc->a], Special::SetItem)) {
+    return as<Dict>(frame[pc->a])->set(vm, operand(frame, pc, pc->b), operand(frame, pc, pc->c));
+  }
+  return set_item(vm, frame[pc->a], operand(frame, pc, pc->b), operand(frame, pc, pc->c));
+}
 
 template <Sources kSources>
 HANDLER(set_in_list) {
   Value key = left_of<kSources>(frame, pc);
-  auto* list = try_exact<List>(frame[pc->a]);
+  auto* list = own_exact<List>(vm, frame[pc->a]);
   if (list == nullptr || !key.is_small()) CONTINUE_IN(set_any_item);
   size_t at = position(key, list->size());
-  if (at >= list->size()) [[unlikely]] CONTINUE_IN(set_any_item);
+  if (at >= list->size()) [[unlikely]]
+    CONTINUE_IN(set_any_item);
   list->items[at] = right_of<kSources>(frame, pc);
   NEXT();
 }
@@ -91,9 +110,12 @@ ACTION(unpack_any) {
   Iteration items = TRY(iterate_to_unpack(vm, frame[pc->b]));
   for (size_t got = 0; got < wanted; ++got) {
     values[got] = TRY(items.next(vm));
-    if (!values[got]) return raise(vm, exc::ValueError, "not enough values to unpack (expected {}, got {})", wanted, got);
+    if (!values[got])
+      return raise(vm, exc::ValueError, "not enough values to unpack (expected {}, got {})", wanted,
+                   got);
   }
-  if (TRY(items.next(vm))) return raise(vm, exc::ValueError, "too many values to unpack (expected {})", wanted);
+  if (TRY(items.next(vm)))
+    return raise(vm, exc::ValueError, "too many values to unpack (expected {})", wanted);
   scatter(frame, pc, values.data());
   return {};
 }
@@ -101,21 +123,23 @@ ACTION(unpack_any) {
 HANDLER(unpack_sequence) {
   Value source = frame[pc->b];
   Values items;
-  if (auto* tuple = try_exact<Tuple>(source)) {
+  if (auto* tuple = own_exact<Tuple>(vm, source)) {
     items = tuple->items();
-  } else if (auto* list = try_exact<List>(source)) {
+  } else if (auto* list = own_exact<List>(vm, source)) {
     items = list->items.view();
   } else {
     CONTINUE_IN(unpack_any);
   }
-  if (items.size() != pc->c) [[unlikely]] CONTINUE_IN(unpack_any);
+  if (items.size() != pc->c) [[unlikely]]
+    CONTINUE_IN(unpack_any);
   scatter(frame, pc, items.data());
   NEXT();
 }
 
 HANDLER(unpack_pair) {
-  auto* pair = try_exact<Tuple>(frame[pc->b]);
-  if (pair == nullptr || pair->size() != 2) [[unlikely]] CONTINUE_IN(unpack_sequence);
+  auto* pair = own_exact<Tuple>(vm, frame[pc->b]);
+  if (pair == nullptr || pair->size() != 2) [[unlikely]]
+    CONTINUE_IN(unpack_sequence);
   frame[pc->arguments[0]] = pair->at(0);
   frame[pc->arguments[1]] = pair->at(1);
   NEXT();
@@ -124,12 +148,14 @@ HANDLER(unpack_pair) {
 }  // namespace
 
 HANDLER(op_GetItem) {
-  BECOME(is_constant(pc->c) ? get_any_item<Sources::ConstantRight> : get_any_item<Sources::Registers>);
+  BECOME(is_constant(pc->c) ? get_any_item<Sources::ConstantRight>
+                            : get_any_item<Sources::Registers>);
 }
 
 HANDLER(op_SetItem) {
-  BECOME(pick<3>(static_cast<size_t>(sources_of(pc)),
-                 []<size_t kSources> -> Handler { return set_in_list<static_cast<Sources>(kSources)>; }));
+  BECOME(pick<3>(static_cast<size_t>(sources_of(pc)), []<size_t kSources> -> Handler {
+    return set_in_list<static_cast<Sources>(kSources)>;
+  }));
 }
 
 ACTION(op_DeleteItem) { return delete_item(vm, frame[pc->a], frame[pc->b]); }
@@ -144,9 +170,12 @@ PRODUCER(op_GetSlice) {
   Value start = operand_or(frame, pc->list[0], kNone);
   Value stop = operand_or(frame, pc->list[1], kNone);
   Value step = operand_or(frame, pc->list[2], kNone);
-  if (auto* text = try_exact<Str>(sequence)) return str_slice(vm, *text, TRY(slice_bounds(vm, start, stop, step)));
-  if (auto* list = try_exact<List>(sequence)) return list_slice(vm, *list, TRY(slice_bounds(vm, start, stop, step)));
-  if (auto* tuple = try_exact<Tuple>(sequence)) return tuple_slice(vm, *tuple, TRY(slice_bounds(vm, start, stop, step)));
+  if (auto* text = try_exact<Str>(sequence))
+    return str_slice(vm, *text, TRY(slice_bounds(vm, start, stop, step)));
+  if (auto* list = try_exact<List>(sequence))
+    return list_slice(vm, *list, TRY(slice_bounds(vm, start, stop, step)));
+  if (auto* tuple = try_exact<Tuple>(sequence))
+    return tuple_slice(vm, *tuple, TRY(slice_bounds(vm, start, stop, step)));
   return get_item(vm, sequence, Slice::of(vm, start, stop, step));
 }
 
@@ -164,7 +193,8 @@ ACTION(op_UnpackStar) {
   Vector<Value> all;
   while (Value item = TRY(source.next(vm))) all.push(vm, item);
   if (all.size() < before + after) {
-    return raise(vm, exc::ValueError, "not enough values to unpack (expected at least {}, got {})", before + after, all.size());
+    return raise(vm, exc::ValueError, "not enough values to unpack (expected at least {}, got {})",
+                 before + after, all.size());
   }
   List* middle = List::of(vm, all.view().window(before, all.size() - before - after));
   for (size_t i = 0; i < pc->c; ++i) {

@@ -12,19 +12,22 @@ namespace {
 Result<Value> positional_names(Vm& vm, Type& type, size_t given) {
   Value names = TRY(find_attribute(vm, type, "__match_args__"_s));
   if (names && !is_exact<Tuple>(names)) {
-    return raise(vm, exc::TypeError, "{}.__match_args__ must be a tuple (got {})", type, type_of(names));
+    return raise(vm, exc::TypeError, "{}.__match_args__ must be a tuple (got {})", type,
+                 type_of(names));
   }
   size_t allowed = names ? as<Tuple>(names)->size() : type.has(kMatchesSelf) ? 1 : 0;
   if (given > allowed) {
-    return raise(vm, exc::TypeError, "{}() accepts {} positional sub-pattern{} ({} given)", type, allowed,
-                 allowed == 1 ? "" : "s", given);
+    return raise(vm, exc::TypeError, "{}() accepts {} positional sub-pattern{} ({} given)", type,
+                 allowed, allowed == 1 ? "" : "s", given);
   }
   return names.value_or(kNone);
 }
 
 }  // namespace
 
-HANDLER(op_MatchSequence) { PRODUCE_AND_NEXT(Value::boolean(type_of(frame[pc->b]).has(kSequence))); }
+HANDLER(op_MatchSequence) {
+  PRODUCE_AND_NEXT(Value::boolean(type_of(frame[pc->b]).has(kSequence)));
+}
 HANDLER(op_MatchMapping) { PRODUCE_AND_NEXT(Value::boolean(type_of(frame[pc->b]).has(kMapping))); }
 PRODUCER(op_GetLength) { return make_int(vm, static_cast<int64_t>(TRY(length(vm, frame[pc->b])))); }
 
@@ -38,8 +41,11 @@ PRODUCER(op_MatchKeys) {
   for (size_t i = 0; i < keys->size(); ++i) {
     Value key = keys->at(i);
     TRY(seen->add(vm, key));
-    if (seen->size() <= i) return raise(vm, exc::ValueError, "mapping pattern checks duplicate key ({})", TRY(repr(vm, key)));
-    Value value = TRY(absent ? call_method(vm, subject, "get"_s, {key, absent}) : as<Dict>(subject)->get(vm, key));
+    if (seen->size() <= i)
+      return raise(vm, exc::ValueError, "mapping pattern checks duplicate key ({})",
+                   TRY(repr(vm, key)));
+    Value value = TRY(absent ? call_method(vm, subject, "get"_s, {key, absent})
+                             : as<Dict>(subject)->get(vm, key));
     if (value == absent) return kNone;
     values->at(i) = value;
   }
@@ -62,7 +68,9 @@ PRODUCER(op_MatchClass) {
   Tuple* keywords = as<Tuple>(pc->constant);
   Value names = positional != 0 ? TRY(positional_names(vm, *type, positional)) : kNone;
   auto name_at = [&](size_t i) {
-    return i >= positional ? keywords->at(i - positional) : names.is_none() ? kNone : as<Tuple>(names)->at(i);
+    return i >= positional   ? keywords->at(i - positional)
+           : names.is_none() ? kNone
+                             : as<Tuple>(names)->at(i);
   };
   Tuple* found = Tuple::blank(vm, positional + keywords->size());
   for (size_t i = 0; i < found->size(); ++i) {
@@ -73,11 +81,13 @@ PRODUCER(op_MatchClass) {
     }
     auto* name = try_exact<Str>(name_at(i));
     if (name == nullptr) {
-      return raise(vm, exc::TypeError, "__match_args__ elements must be strings (got {})", type_of(name_at(i)));
+      return raise(vm, exc::TypeError, "__match_args__ elements must be strings (got {})",
+                   type_of(name_at(i)));
     }
     for (size_t earlier = 0; earlier < i && earlier < positional && !names.is_none(); ++earlier) {
       if (!name->equals(*as<Str>(name_at(earlier)))) continue;
-      return raise(vm, exc::TypeError, "{}() got multiple sub-patterns for attribute {}", type, TRY(repr(vm, name)));
+      return raise(vm, exc::TypeError, "{}() got multiple sub-patterns for attribute {}", type,
+                   TRY(repr(vm, name)));
     }
     found->at(i) = TRY(find_attribute(vm, subject, name));
     if (!found->at(i)) return kNone;

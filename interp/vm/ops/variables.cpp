@@ -12,9 +12,11 @@ namespace {
     return raise(vm, exc::UnboundLocalError,
                  "cannot access local variable '{}' where it is not associated with a value", name);
   }
-  return raise_name_error(
-      vm, name,
-      message(vm, "cannot access free variable '{}' where it is not associated with a value in enclosing scope", name));
+  return raise_name_error(vm, name,
+                          message(vm,
+                                  "cannot access free variable '{}' where it is not associated "
+                                  "with a value in enclosing scope",
+                                  name));
 }
 
 [[gnu::cold]] Raised raise_undefined(Vm& vm, Str* name) {
@@ -22,7 +24,9 @@ namespace {
 }
 
 // The compiler lets only a Cell into a cell's register.
-Cell& cell_in(Frame& frame, size_t variable) { return *static_cast<Cell*>(frame[variable].as_object()); }
+Cell& cell_in(Frame& frame, size_t variable) {
+  return *static_cast<Cell*>(frame[variable].as_object());
+}
 
 // The empty Value if the mapping lacks the name.
 Result<Value> find_in(Vm& vm, Value mapping, Str* name) {
@@ -66,7 +70,8 @@ PRODUCER(load_global_slowly) {
   Executable& executable = *frame.executable;
   if (is_exact<Dict>(executable.globals)) {
     Value* entry = executable.globals->find_name(vm, pc->name);
-    if (entry == nullptr && is_exact<Dict>(executable.builtins)) entry = executable.builtins->find_name(vm, pc->name);
+    if (entry == nullptr && is_exact<Dict>(executable.builtins))
+      entry = executable.builtins->find_name(vm, pc->name);
     remember_entry(vm, pc, entry);
     if (entry != nullptr) return *entry;
   }
@@ -113,7 +118,8 @@ HANDLER(op_LoadConst) { PRODUCE_AND_NEXT(pc->constant); }
 HANDLER(op_Unbind) { PRODUCE_AND_NEXT(Value()); }
 
 HANDLER(op_CheckBound) {
-  if (!frame[pc->a]) [[unlikely]] THROW(raise_unbound(vm, frame, pc->a));
+  if (!frame[pc->a]) [[unlikely]]
+    THROW(raise_unbound(vm, frame, pc->a));
   NEXT();
 }
 
@@ -135,34 +141,40 @@ HANDLER(op_CopyFree) {
 
 HANDLER(op_LoadCell) {
   Value contents = cell_in(frame, pc->b).contents;
-  if (!contents || cell_in(frame, pc->b).owner != vm.jail_id) [[unlikely]] CONTINUE_IN(load_any_cell);
+  if (!contents || cell_in(frame, pc->b).owner != vm.jail_id) [[unlikely]]
+    CONTINUE_IN(load_any_cell);
   PRODUCE_AND_NEXT(contents);
 }
 
 PRODUCER(op_LoadClassCell) {
-  if (Value found = TRY(find_in(vm, frame[0], frame.executable->code->variable_name(vm, pc->b)))) return found;
+  if (Value found = TRY(find_in(vm, frame[0], frame.executable->code->variable_name(vm, pc->b))))
+    return found;
   return read_cell(vm, frame, pc->b);
 }
 
 HANDLER(op_StoreCell) {
-  if (!is_visible(cell_in(frame, pc->a))) [[unlikely]] THROW(raise_outside(vm));
+  if (!is_visible(cell_in(frame, pc->a))) [[unlikely]]
+    THROW(raise_outside(vm));
   cell_in(frame, pc->a).contents = frame[pc->b];
   NEXT();
 }
 
 ACTION(op_DeleteCell) {
   if (!is_visible(cell_in(frame, pc->a))) return raise_outside(vm);
-  if (!std::exchange(cell_in(frame, pc->a).contents, Value())) return raise_unbound(vm, frame, pc->a);
+  if (!std::exchange(cell_in(frame, pc->a).contents, Value()))
+    return raise_unbound(vm, frame, pc->a);
   return {};
 }
 
 HANDLER(op_LoadGlobal) {
-  if (pc->id != vm.globals_epoch) [[unlikely]] CONTINUE_IN(load_global_slowly);
+  if (pc->id != vm.globals_epoch) [[unlikely]]
+    CONTINUE_IN(load_global_slowly);
   PRODUCE_AND_NEXT(*pc->entry);
 }
 
 HANDLER(op_StoreGlobal) {
-  if (pc->id != vm.globals_epoch) [[unlikely]] CONTINUE_IN(store_global_slowly);
+  if (pc->id != vm.globals_epoch) [[unlikely]]
+    CONTINUE_IN(store_global_slowly);
   *pc->entry = frame[pc->a];
   NEXT();
 }
@@ -200,13 +212,16 @@ HANDLER(op_LoadAssertion) { PRODUCE_AND_NEXT(exc::AssertionError); }
 PRODUCER(op_ImportName) {
   Executable& executable = *frame.executable;
   Value locals = (frame.image().flags & kCodeOptimized) == 0 ? frame[0] : kNone;
-  return import_statement(vm, *executable.builtins, pc->name, current_globals(vm) != nullptr ? *executable.globals : *make<Dict>(vm), locals, frame[pc->b],
-                          frame.instruction(pc).y);
+  return import_statement(vm, *executable.builtins, pc->name,
+                          current_globals(vm) != nullptr ? *executable.globals : *make<Dict>(vm),
+                          locals, frame[pc->b], frame.instruction(pc).y);
 }
 
 PRODUCER(op_ImportFrom) { return import_attribute(vm, frame[pc->b], pc->name); }
 ACTION(op_ImportStar) {
-  NamespaceAccess access(vm, frame); return import_star(vm, frame[pc->a], frame[0]); }
+  NamespaceAccess access(vm, frame);
+  return import_star(vm, frame[pc->a], frame[0]);
+}
 
 ACTION(op_Display) {
   Value hook = TRY(sys_attribute(vm, "displayhook"_s));
