@@ -19,6 +19,8 @@ inline constexpr OpShape kOpShapes[] = {STOCKADE_OPCODES(STOCKADE_AS_SHAPE)};
 constexpr const OpShape& shape_of(Op op) { return kOpShapes[static_cast<size_t>(op)]; }
 // The target is in x.
 constexpr bool is_jump(Op op) { return shape_of(op).x == Operand::Target; }
+constexpr bool is_arithmetic(Op op) { return op == Op::Binary || op == Op::InPlace; }
+
 constexpr bool falls_through(Op op) {
   return op != Op::Jump && op != Op::Return && op != Op::Raise && op != Op::Reraise;
 }

@@ -9,6 +9,7 @@
 #include "interp/objects/exceptions/layouts.h"
 #include "interp/objects/shared.h"
 #include "interp/vm/unwinding.h"
+#include "interp/vm/tracing.h"
 
 namespace stockade::py {
 namespace {
@@ -53,6 +54,7 @@ void switch_to(Vm& vm, Jail& next) {
   left.collects_only_at_limit = !vm.heap.is_automatic();
   vm.set_jail(next);
   vm.depth_left = next.depth_left;
+  resume_tracing(vm);
   if (next.collects_only_at_limit != left.collects_only_at_limit) vm.heap.set_automatic(!next.collects_only_at_limit);
 }
 

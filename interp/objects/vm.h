@@ -43,6 +43,7 @@ struct Jail {
   // The Vm's and the heap's own settings, while another jail runs.
   int64_t depth_left;
   bool collects_only_at_limit;
+  bool is_traced;
   Dict* builtins;
   Dict* modules;  // sys.modules
   void* states[kStateSlots];
@@ -67,7 +68,7 @@ class Vm {
   // Every loop whose length a program controls calls this at least once a millisecond.
   // It may throw LimitReached or Interrupted, and runs no Python code.
   void poll() {
-    if ((interrupt.pending() & ~Interrupt::kHousekeeping) != 0) [[unlikely]]
+    if ((interrupt.pending() & ~(Interrupt::kHousekeeping | Interrupt::kTracing)) != 0) [[unlikely]]
       answer_interrupt();
   }
   // For loops whose steps take only nanoseconds.

@@ -205,6 +205,7 @@ Dict* current_globals(Vm& vm) {
 Code& code_of_frame(Object& frame) { return *frame_of(frame).executable->code; }
 Dict& globals_of_frame(Object& frame) { return *frame_of(frame).executable->globals; }
 uint32_t line_of_frame(Object& object) {
+  if (uint32_t line = as<FrameObject>(object)->line_override) return line;
   Frame& frame = frame_of(object);
   return nearest_line(*frame.executable->code, frame.index_of(frame.pc));
 }

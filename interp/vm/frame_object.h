@@ -14,6 +14,10 @@ struct FrameObject : Object {
   Value trace;
   bool skips_lines;  // not f_trace_lines
   bool traces_opcodes;
+  bool was_announced;  // to the tracer, by a "call" that has had no "return"
+  uint32_t traced_index;
+  uint32_t traced_line;
+  uint32_t line_override;  // for f_lineno during a "call"
   bool keeps_caller;  // whether f_back is to work after the frame has ended
   Frame copy;         // its variables follow
 

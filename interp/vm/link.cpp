@@ -46,8 +46,7 @@ Status link_step(Vm& vm, Code& code, Span<Step> steps, size_t index) {
 
 void note_targets(const CodeImage& image, Span<Step> steps) {
   auto note = [&](size_t index) {
-    Op op = image.instructions[index].op;
-    if (op == Op::Binary || op == Op::InPlace) steps[index].variant |= kIsTarget;
+    if (is_arithmetic(image.instructions[index].op)) steps[index].variant |= kIsTarget;
   };
   for (const Instruction& instruction : image.instructions.view()) {
     if (is_jump(instruction.op)) note(instruction.x);

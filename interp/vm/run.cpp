@@ -4,6 +4,7 @@
 #include "interp/vm/ops/handlers.h"
 #include "interp/vm/unwinding.h"
 #include "interp/objects/ownership.h"
+#include "interp/vm/tracing.h"
 
 namespace stockade::py {
 namespace {
@@ -40,6 +41,7 @@ HANDLER(answer_interrupt) {
   frame.pc = pc;
   vm.poll();
   if ((vm.interrupt.pending() & Interrupt::kHousekeeping) != 0) run_pending_finalizers(vm);
+  if (vm.jail->is_traced) instrument(vm, *frame.executable);
   CONTINUE_IN(pc->handler);
 }
 

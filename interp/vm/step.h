@@ -62,6 +62,7 @@ struct Executable {
   Dict* builtins;
   Code* code;
   const CodeImage* image;
+  Handler* untraced;  // the steps' own handlers, while they are traced
   Str** parameter_names;  // null until a keyword needs them
 };
 

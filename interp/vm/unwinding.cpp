@@ -4,6 +4,7 @@
 #include "interp/vm/frame_object.h"
 #include "interp/vm/generator.h"
 #include "interp/vm/ops/handlers.h"
+#include "interp/vm/tracing.h"
 
 namespace stockade::py {
 namespace {
@@ -104,6 +105,7 @@ HANDLER(unwind) {
   frame.pc = pc;
   CHECK(vm.raised != nullptr);
   record_frame(vm, *vm.raised, frame, is_refusal(*vm.raised));
+  if (vm.jail->is_traced && !is_refusal(*vm.raised)) [[unlikely]] trace_exception(vm, frame);
   CONTINUE_IN(unwind_again);
 }
 
@@ -119,6 +121,7 @@ HANDLER(unwind_again) {
     if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]] vm.poll();
     GO_IN(frame, target);
   }
+  if (vm.jail->is_traced) [[unlikely]] trace_unwound_frame(vm, frame);
   uint32_t exit = frame.exit;
   if ((exit & Frame::kInGenerator) != 0) replace_stop_iteration(vm, Generator::of(frame));
   if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]] vm.poll();

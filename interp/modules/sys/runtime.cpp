@@ -3,6 +3,7 @@
 #include "interp/objects/hooks.h"
 #include "interp/objects/module.h"
 #include "interp/vm/introspection.h"
+#include "interp/vm/tracing.h"
 
 namespace stockade::py {
 namespace {
@@ -71,6 +72,7 @@ Value get_hook(Vm& vm) {
 template <Value SystemHooks::* kHook>
 void set_hook(Vm& vm, Value function) {
   vm.state<SystemHooks>().*kHook = function.is_none() ? Value() : function;
+  if (kHook == &SystemHooks::trace || kHook == &SystemHooks::profile) tracing_changed(vm);
 }
 
 Result<Value> sys_call_tracing(Vm& vm, Value function, Tuple& args) {

@@ -2,6 +2,7 @@
 // one.
 #include "interp/objects/numbers/float.h"
 #include "interp/vm/ops/handlers.h"
+#include "interp/compiler/operands.h"
 
 namespace stockade::py {
 namespace {
@@ -117,7 +118,7 @@ Fresh fresh_operand(Frame& frame, const Step* pc) {
   size_t index = frame.index_of(pc);
   if (index == 0 || (pc->variant & kIsTarget) != 0) return Fresh::Neither;
   const Instruction& before = image.instructions[index - 1];
-  if (before.op != Op::Binary && before.op != Op::InPlace) return Fresh::Neither;
+  if (!is_arithmetic(before.op)) return Fresh::Neither;
   return before.a == pc->b ? Fresh::Left : before.a == pc->c ? Fresh::Right : Fresh::Neither;
 }
 
