@@ -33,16 +33,28 @@ void announce(Vm& vm, Str* phase, int generation) {
   }
 }
 
-// CPython counts the objects that were in cycles, which this collector cannot tell from others.
-Result<int> gc_collect(Vm& vm, Optional<int> generation) {
+Result<int> start_collection(Vm& vm, Optional<int> generation) {
   if (generation.value < 0 || generation.value > 2)
     return raise(vm, exc::ValueError, "invalid generation");
   ENTER_RECURSION(vm, " in gc.collect()");
   announce(vm, "start"_s, generation.value_or(2));
-  vm.heap.collect();
+  return generation.value_or(2);
+}
+
+// CPython counts the objects that were in cycles, which this collector cannot tell from others.
+[[gnu::noinline]] Result<Value> finish_collection(Vm& vm, Value generation) {
+  ENTER_RECURSION(vm, " in gc.collect()");
   run_pending_finalizers(vm);
-  announce(vm, "stop"_s, generation.value_or(2));
-  return 0;
+  announce(vm, "stop"_s, static_cast<int>(generation.as_small()));
+  return Value::small(0);
+}
+
+// Its frame has no room for a stale pointer, which would keep a just-deleted object alive.
+Result<Value> gc_collect(Vm& vm, const Args& args) {
+  Value generation;
+  [[clang::noinline]] generation = TRY(binding::entry<start_collection>(vm, args));
+  vm.heap.collect();
+  return finish_collection(vm, generation);
 }
 
 template <bool kAutomatic>
@@ -138,7 +150,7 @@ Status initialize(Vm& vm, Module& module) {
 }
 
 constexpr Member kFunctions[] = {
-    function<gc_collect>("collect", "generation"),
+    binding::describe("collect", Member::Role::Function, gc_collect, "generation"),
     function<gc_set_automatic<true>>("enable"),
     function<gc_set_automatic<false>>("disable"),
     function<gc_isenabled>("isenabled"),
