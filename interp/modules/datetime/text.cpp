@@ -131,7 +131,7 @@ Status add_own_directive(StrBuilder& out, char32_t letter, const TimeOfDay& time
     Value escaped = TRY(call_method(vm, name, "replace"_s, {"%"_s, "%%"_s}));
     if (!is<Str>(escaped))
       return raise(vm, exc::TypeError, "tzname.replace() did not return a string");
-    out.add(as<Str>(escaped));
+    out.add(TRY(as<Str>(escaped)->utf8(vm)));
   }
   return {};
 }

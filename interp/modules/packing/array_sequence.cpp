@@ -232,7 +232,12 @@ Result<Value> add_in_place(Vm& vm, NumberArray& self, Value other) {
 
 template <bool kInPlace>
 Result<Value> repeat(Vm& vm, NumberArray& self, Value times) {
-  if (!has_index(times)) return kNotImplemented;
+  if (!has_index(times)) {
+    // Only a program's own class can know how to multiply an array.
+    if (type_of(times).has(kHeapType)) return kNotImplemented;
+    return raise(vm, exc::TypeError, "can't multiply sequence by non-int of type '{}'",
+                 type_of(times));
+  }
   size_t count = TRY(repeat_count(vm, times));
   if (kInPlace && (count == 1 || self.size() == 0)) return self;
   if (kInPlace) TRY(check_resizable(vm, self));

@@ -89,6 +89,8 @@ Result<Str*> time_ctime(Vm& vm, OrNone<Value> seconds) {
 }
 
 Result<Str*> time_strftime(Vm& vm, Str& format, Optional<Value> tuple) {
+  if (skip_while(vm, format, 0, [](char32_t c) { return c != 0; }) != format.length())
+    return raise(vm, exc::ValueError, "embedded null character");
   return format_time(vm, format, TRY(read_for_formatting(vm, tuple, "strftime")));
 }
 

@@ -11,8 +11,13 @@
 namespace stockade::py {
 namespace {
 
-Result<Value> float_new(Vm& vm, Type& cls, Optional<Value> value) {
-  Value exact = TRY(convert_to_float(vm, value.value_or(kZero)));
+Result<Value> float_new(Vm& vm, Type& cls, Args args) {
+  // Keywords are for a subclass's own __init__.
+  if (args.keywords != nullptr && cls.special(Special::Init) == float_type.special(Special::Init))
+    return raise(vm, exc::TypeError, "float() takes no keyword arguments");
+  if (args.count > 1)
+    return raise(vm, exc::TypeError, "float expected at most 1 argument, got {}", args.count);
+  Value exact = TRY(convert_to_float(vm, args.count != 0 ? args[0] : kZero));
   if (&cls == &float_type) return exact;
   auto* instance = make<Float>(vm, cls);
   instance->number = float_value(exact);
