@@ -36,12 +36,15 @@ print("def escape" in (files("html") / "__init__.py").read_text())
     assert output("-c", program) == "['__init__.py', 'entities.py', 'parser.py'] True\nTrue\n"
 
 
+@pytest.mark.parametrize("default_handler", ["None", "len"])
 @pytest.mark.parametrize(("depth", "error"), [(200, None), (201, "ExpatError")])
-def test_xml_entities_nest_only_so_deep(run, depth, error):
+def test_xml_entities_nest_only_so_deep(run, default_handler, depth, error):
     program = f"""
 import pyexpat
 chain = "".join(f'<!ENTITY e{{n + 1}} "&e{{n}};">' for n in range({depth}))
-pyexpat.ParserCreate().Parse(
+parser = pyexpat.ParserCreate()
+parser.DefaultHandlerExpand = {default_handler}
+parser.Parse(
     f'<!DOCTYPE a [<!ENTITY e0 "x">{{chain}}]><a b="&e{depth};">&e{depth};</a>', True)
 """
     result = run("-c", program)

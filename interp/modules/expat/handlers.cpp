@@ -122,10 +122,24 @@ int ask(void* context, XmlHandler which, Parts... parts) {
   return goes_on ? XML_STATUS_OK : XML_STATUS_ERROR;
 }
 
-// Does what Expat would, had the running callback not been set.
-void pass_to_default(XmlParser& parser) {
-  if (parser.handler(DefaultHandler) || parser.handler(DefaultHandlerExpand))
-    XML_DefaultCurrent(parser.expat);
+Status count_entity(Vm& vm, XmlParser& parser, std::string_view text, bool is_whole = true) {
+  bool may_refer = !is_whole || text.contains('&') || text.contains('%');
+  if (!may_refer || ++parser.document->referring_entities <= kMostReferringEntities) return {};
+  return raise(vm, expat_error, "more than {} entities refer to other entities",
+               kMostReferringEntities);
+}
+
+// While on_entity is not connected, an entity's text comes here as a quoted token.
+template <XmlHandler kWhich>
+void on_default(void* context, Text text, int size) {
+  guarded(context, [&](Vm& vm, XmlParser& parser) -> Status {
+    std::string_view token(text, size);
+    if (!parser.is_passing_text && (token.starts_with('"') || token.starts_with('\''))) {
+      TRY(count_entity(vm, parser, token, size > 1 && token.ends_with(token[0])));
+    }
+    TRY(notify(vm, parser, kWhich, Piece{text, size}));
+    return {};
+  });
 }
 
 void on_text(void* context, Text text, int size) {
@@ -141,24 +155,21 @@ void on_text(void* context, Text text, int size) {
     }
     return {};
   });
-  if (is_unhandled) pass_to_default(*static_cast<XmlParser*>(context));
+  if (!is_unhandled) return;
+  auto& parser = *static_cast<XmlParser*>(context);
+  parser.is_passing_text = true;
+  XML_DefaultCurrent(parser.expat);
+  parser.is_passing_text = false;
 }
 
 void on_entity(void* context, Text name, int is_parameter, Text value, int size, Text base,
                Text system_id, Text public_id, Text notation) {
-  bool is_unhandled = false;
   guarded(context, [&](Vm& vm, XmlParser& parser) -> Status {
-    std::string_view text(value, size);
-    if ((text.contains('&') || text.contains('%')) &&
-        ++parser.document->referring_entities > kMostReferringEntities) {
-      return raise(vm, expat_error, "more than {} entities refer to other entities",
-                   kMostReferringEntities);
-    }
-    is_unhandled = !TRY(notify(vm, parser, EntityDeclHandler, Name{name}, is_parameter,
-                               Piece{value, size}, base, system_id, public_id, notation));
+    TRY(count_entity(vm, parser, {value, size_t(size)}));
+    TRY(notify(vm, parser, EntityDeclHandler, Name{name}, is_parameter, Piece{value, size}, base,
+               system_id, public_id, notation));
     return {};
   });
-  if (is_unhandled) pass_to_default(*static_cast<XmlParser*>(context));
 }
 
 int on_external_entity(XML_Parser expat, Text entity, Text base, Text system_id, Text public_id) {
@@ -194,11 +205,6 @@ void forward(void* context, Parts... parts) {
   report(context, kWhich, parts...);
 }
 
-template <XmlHandler kWhich>
-void forward_piece(void* context, Text text, int size) {
-  report(context, kWhich, Piece{text, size});
-}
-
 void on_start(void* context, Text name, Text* pairs) {
   report(context, StartElementHandler, Name{name}, Attributes{pairs});
 }
@@ -218,12 +224,14 @@ Status XmlParser::flush_text(Vm& vm) {
 void XmlParser::connect_guards() {
   XML_SetUserData(expat, this);
   XML_SetCharacterDataHandler(expat, on_text);
-  XML_SetEntityDeclHandler(expat, on_entity);
+  connect(EntityDeclHandler);
   XML_SetUnknownEncodingHandler(expat, on_unknown_encoding, this);
 }
 
 void XmlParser::connect(XmlHandler which) {
   bool is_wanted = static_cast<bool>(handler(which));
+  if (which == DefaultHandler || which == DefaultHandlerExpand) wants_default = is_wanted;
+  XML_SetEntityDeclHandler(expat, wants_default && !handler(EntityDeclHandler) ? nullptr : on_entity);
   if (!is_wanted && shield != nullptr) return;  // Expat may be in a loop that calls it unchecked
   auto set = [&]<class Callback>(void (*setter)(XML_Parser, Callback),
                                  std::type_identity_t<Callback> callback) {
@@ -235,8 +243,8 @@ void XmlParser::connect(XmlHandler which) {
   switch (which) {
     CONNECT(StartElementHandler, on_start);
     CONNECT(EndElementHandler, on_end);
-    CONNECT(DefaultHandler, forward_piece<DefaultHandler>);
-    CONNECT(DefaultHandlerExpand, forward_piece<DefaultHandlerExpand>);
+    CONNECT(DefaultHandler, on_default<DefaultHandler>);
+    CONNECT(DefaultHandlerExpand, on_default<DefaultHandlerExpand>);
     CONNECT(NotStandaloneHandler, on_not_standalone);
     CONNECT(ExternalEntityRefHandler, on_external_entity);
     CONNECT(ElementDeclHandler, on_element_declaration);

@@ -55,6 +55,8 @@ struct XmlParser : Object {
   bool orders_attributes;
   bool omits_default_attributes;
   bool reports_prefixes;
+  bool wants_default;    // Expat has our default callback, for a handler of the program's
+  bool is_passing_text;  // from the callback for text to that one
 
   Value& handler(XmlHandler which) { return handlers[static_cast<size_t>(which)]; }
   // Tells Expat whether to call for `which`.
