@@ -1,4 +1,5 @@
 // `_warnings`: deciding whether a warning is shown. Only showing one imports `warnings`.
+#include "interp/modules/io/text_file.h"
 #include "interp/modules/sys/startup.h"
 #include "interp/objects/attributes.h"
 #include "interp/objects/containers/dict.h"
@@ -107,6 +108,22 @@ Result<bool> is_due(Vm& vm, const Notice& notice, Str& action, Value key) {
   return true;
 }
 
+Status show(Vm& vm, const Notice& notice) {
+  Value warnings = TRY(import_module(vm, "warnings"_s));
+  if (Value hook = TRY(find_attribute(vm, warnings, "_showwarnmsg"_s))) {
+    TRY(call(vm, hook,
+             {TRY(call_method(vm, warnings, "WarningMessage"_s,
+                              {notice.warning, notice.category, notice.filename,
+                               make_int(vm, notice.line), kNone, kNone, notice.source}))}));
+    return {};
+  }
+  Value stream = TRY(sys_attribute(vm, "stderr"_s));
+  if (!stream || stream.is_none()) return {};
+  return write_text(vm, stream,
+                    message(vm, "{}:{}: {}: {}\n", notice.filename, notice.line,
+                            type_of(notice.warning).name, TRY(str(vm, notice.text))));
+}
+
 // `notice.text` may still be the instance.
 Status issue(Vm& vm, Notice notice) {
   ENTER_RECURSION(vm, " while issuing a warning");
@@ -126,12 +143,7 @@ Status issue(Vm& vm, Notice notice) {
     return raise(vm, exc::TypeError, "exceptions must derive from BaseException");
   }
   if (!TRY(is_due(vm, notice, *action, key))) return {};
-  Value warnings = TRY(import_module(vm, "warnings"_s));
-  Value record = TRY(call_method(
-      vm, warnings, "WarningMessage"_s,
-      {notice.warning, notice.category, notice.filename, line, kNone, kNone, notice.source}));
-  TRY(call_method(vm, warnings, "_showwarnmsg"_s, {record}));
-  return {};
+  return show(vm, notice);
 }
 
 bool is_import_machinery(Value frame) {

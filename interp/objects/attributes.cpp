@@ -1,11 +1,12 @@
 // The rules of attribute access: descriptors, the object's own storage, and the hooks around them.
 #include "interp/objects/containers/dict.h"
+#include "interp/objects/exceptions/layouts.h"
 #include "interp/objects/function.h"
 #include "interp/objects/module.h"
 #include "interp/objects/native_objects.h"
+#include "interp/objects/ownership.h"
 #include "interp/objects/resolution.h"
 #include "interp/objects/shared.h"
-#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -25,7 +26,8 @@ Result<Value> set_through(Vm& vm, Value descriptor, Value object, Value value) {
   Special which = value ? Special::Set : Special::Delete;
   Value method = type_of(descriptor).special(which);
   if (!method) {
-    return raise_with(vm, exc::AttributeError, {shared_runtime.special_names[static_cast<size_t>(which)]});
+    return raise_with(vm, exc::AttributeError,
+                      {shared_runtime.special_names[static_cast<size_t>(which)]});
   }
   Value args[] = {descriptor, object, value};
   return call_unbound(vm, method, Values(args, value ? 3 : 2));
@@ -45,8 +47,11 @@ Result<Value> find_first(Vm& vm, Value object, Type& type, Str* name) {
 // The same, followed by a module's and then a class's __getattr__.
 Result<Value> find_here(Vm& vm, Value object, Str* name) {
   Result<Value> found = find_first(vm, object, type_of(object), name);
-  auto is_absent = [&] { return found.failed() ? raised_is(vm, exc::AttributeError) : !found.take(); };
-  if (!is_absent()) [[likely]] return found;
+  auto is_absent = [&] {
+    return found.failed() ? raised_is(vm, exc::AttributeError) : !found.take();
+  };
+  if (!is_absent()) [[likely]]
+    return found;
   auto* module = try_as<Module>(object);
   if (Value hook = module != nullptr ? module->dict->get_name(vm, "__getattr__"_s) : Value()) {
     vm.raised = nullptr;
@@ -60,7 +65,8 @@ Result<Value> find_here(Vm& vm, Value object, Str* name) {
 }
 
 Result<Value> find_with_hooks(Vm& vm, Value object, Str* name) {
-  if (!is_foreign(vm, object)) [[likely]] return find_here(vm, object, name);
+  if (!is_foreign(vm, object)) [[likely]]
+    return find_here(vm, object, name);
   return on_foreign(vm, object, [&] { return find_here(vm, object, name); });
 }
 
@@ -75,11 +81,14 @@ Status set_here(Vm& vm, Value object, Str* name, Value value) {
 }
 
 // For natives that reach past the generic operations.
-bool is_hidden(Value object) { return object.is_object() && !is_visible(*object.as_object(), Look::AtType); }
+bool is_hidden(Value object) {
+  return object.is_object() && !is_visible(*object.as_object(), Look::AtType);
+}
 
 Result<Str*> describe_missing_from_module(Vm& vm, Module& module, Str* name) {
   Value module_name = module.dict->get_name(vm, "__name__"_s);
-  if (!module_name || !is<Str>(module_name)) return message(vm, "module has no attribute '{}'", name);
+  if (!module_name || !is<Str>(module_name))
+    return message(vm, "module has no attribute '{}'", name);
   Value spec = module.dict->get_name(vm, "__spec__"_s);
   Value initializing = spec ? TRY(find_attribute(vm, spec, "_initializing"_s)) : Value();
   return message(vm,
@@ -87,6 +96,16 @@ Result<Str*> describe_missing_from_module(Vm& vm, Module& module, Str* name) {
                                          "(most likely due to a circular import)"
                                        : "module '{}' has no attribute '{}'",
                  as<Str>(module_name), name);
+}
+
+// Tells a hook's own AttributeError what was asked for, so that a name can be suggested.
+[[gnu::cold]] Raised note_failed_look_up(Vm& vm, Value object, Str* name) {
+  auto* error = try_as<AttributeErrorObject>(vm.raised);
+  if (error != nullptr && !error->name && !error->object) {
+    error->name = name;
+    error->object = object;
+  }
+  return {};
 }
 
 }  // namespace
@@ -101,10 +120,12 @@ Result<Value> bind(Vm& vm, Value descriptor, Value instance, Type& owner) {
     return call_unbound(vm, getter, {descriptor, instance.value_or(kNone), owner});
   }
   if (auto* native = try_as<Native>(descriptor)) return bind_native(vm, *native, instance, owner);
-  if (auto* property = try_exact<Property>(descriptor); property != nullptr && instance && property->getter) {
+  if (auto* property = try_exact<Property>(descriptor);
+      property != nullptr && instance && property->getter) {
     return call(vm, property->getter, {instance});
   }
-  if (auto* wrapper = try_exact<StaticMethod>(descriptor); wrapper != nullptr && wrapper->function) {
+  if (auto* wrapper = try_exact<StaticMethod>(descriptor);
+      wrapper != nullptr && wrapper->function) {
     return wrapper->function;
   }
   if (auto* wrapper = try_exact<ClassMethod>(descriptor);
@@ -116,7 +137,8 @@ Result<Value> bind(Vm& vm, Value descriptor, Value instance, Type& owner) {
 }
 
 Result<Value> generic_find_attribute(Vm& vm, Value object, Str* name) {
-  if (is_hidden(object)) [[unlikely]] return raise_outside(vm);
+  if (is_hidden(object)) [[unlikely]]
+    return raise_outside(vm);
   name = intern(vm, name);
   const Resolution resolution = resolve(vm, shape_of(object), name);
   if (resolution.way == Way::Stored) return as<Instance>(object)->values[resolution.index];
@@ -124,7 +146,8 @@ Result<Value> generic_find_attribute(Vm& vm, Value object, Str* name) {
 
   Value found = resolution.found != nullptr ? *resolution.found : Value();
   if (resolution.way != Way::General || !overrides_own_storage(found)) {
-    if (resolution.index != Resolution::kNotStored) return as<Instance>(object)->values[resolution.index];
+    if (resolution.index != Resolution::kNotStored)
+      return as<Instance>(object)->values[resolution.index];
     Dict* table = resolution.may_have_table ? existing_table(vm, *object.as_object()) : nullptr;
     if (Value own = table != nullptr ? table->get_name(vm, name) : Value()) return own;
   }
@@ -154,8 +177,9 @@ Raised raise_no_attribute(Vm& vm, Value object, Str* name) {
 }
 
 Result<Value> get_attribute(Vm& vm, Value object, Str* name) {
-  Value found = TRY(find_with_hooks(vm, object, name));
-  if (!found) return raise_no_attribute(vm, object, name);
+  Result<Value> found = find_with_hooks(vm, object, name);
+  if (found.failed()) return note_failed_look_up(vm, object, name);
+  if (!found.take()) return raise_no_attribute(vm, object, name);
   return found;
 }
 
@@ -169,12 +193,14 @@ Result<Value> find_special(Vm& vm, Value object, Str* name) {
   Type& type = type_of(object);
   Value found = type.lookup(vm, name);
   if (!found) return found;
-  if (!is_foreign(vm, object)) [[likely]] return bind(vm, found, object, type);
+  if (!is_foreign(vm, object)) [[likely]]
+    return bind(vm, found, object, type);
   return on_foreign(vm, object, [&] { return bind(vm, found, object, type); });
 }
 
 Status generic_set_attribute(Vm& vm, Value object, Str* name, Value value) {
-  if (is_hidden(object)) [[unlikely]] return raise_outside(vm);
+  if (is_hidden(object)) [[unlikely]]
+    return raise_outside(vm);
   name = intern(vm, name);
   const Resolution resolution = resolve(vm, shape_of(object), name);
   if (resolution.way == Way::Slot && value) {
@@ -187,7 +213,8 @@ Status generic_set_attribute(Vm& vm, Value object, Str* name, Value value) {
   }
   if (object.is_object() && store_own_attribute(vm, *object.as_object(), name, value)) return {};
   if (resolution.found != nullptr && !has_instance_dict(type_of(object))) {
-    return raise(vm, exc::AttributeError, "'{}' object attribute '{}' is read-only", type_of(object), name);
+    return raise(vm, exc::AttributeError, "'{}' object attribute '{}' is read-only",
+                 type_of(object), name);
   }
   return raise(vm, exc::AttributeError, "'{}' object has no attribute '{}'", type_of(object), name);
 }
@@ -208,7 +235,8 @@ Status type_set_attribute(Vm& vm, Type& type, Str* name, Value value) {
 }
 
 Status set_attribute(Vm& vm, Value object, Str* name, Value value) {
-  if (!is_foreign(vm, object)) [[likely]] return set_here(vm, object, name, value);
+  if (!is_foreign(vm, object)) [[likely]]
+    return set_here(vm, object, name, value);
   TRY(on_foreign(vm, object, [&] { return to_result(vm, set_here(vm, object, name, value)); }));
   return {};
 }

@@ -3,6 +3,7 @@
 
 #include "interp/objects/classes/instance_dict.h"
 #include "interp/objects/classes/mapping_proxy.h"
+#include "interp/objects/classes/slots.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/module.h"
 
@@ -14,21 +15,25 @@ Result<Tuple*> checked_closure(Vm& vm, Code& code, Value closure) {
   if (closure.is_none() && wanted == 0) return nullptr;
   if (!is<Tuple>(closure)) {
     return raise(vm, exc::TypeError,
-                 closure.is_none() ? "arg 5 (closure) must be tuple" : "arg 5 (closure) must be None or tuple");
+                 closure.is_none() ? "arg 5 (closure) must be tuple"
+                                   : "arg 5 (closure) must be None or tuple");
   }
   auto* cells = as<Tuple>(closure);
   if (cells->size() != wanted) {
-    return raise(vm, exc::ValueError, "{} requires closure of length {}, not {}", code.name, wanted, cells->size());
+    return raise(vm, exc::ValueError, "{} requires closure of length {}, not {}", code.name, wanted,
+                 cells->size());
   }
   for (Value cell : cells->items()) {
-    if (!is<Cell>(cell)) return raise(vm, exc::TypeError, "arg 5 (closure) expected cell, found {}", type_of(cell));
+    if (!is<Cell>(cell))
+      return raise(vm, exc::TypeError, "arg 5 (closure) expected cell, found {}", type_of(cell));
   }
   return wanted != 0 ? cells : nullptr;
 }
 
 Result<Value> function_new(Vm& vm, Type&, Code& code, Dict& globals, OrNone<Value> name,
                            OrNone<Value> defaults, Optional<Value> closure) {
-  if (name.given && !is<Str>(name.value)) return raise(vm, exc::TypeError, "arg 3 (name) must be None or string");
+  if (name.given && !is<Str>(name.value))
+    return raise(vm, exc::TypeError, "arg 3 (name) must be None or string");
   if (defaults.given && !is<Tuple>(defaults.value)) {
     return raise(vm, exc::TypeError, "arg 4 (defaults) must be None or tuple");
   }
@@ -40,7 +45,9 @@ Result<Value> function_new(Vm& vm, Type&, Code& code, Dict& globals, OrNone<Valu
   return function;
 }
 
-Result<Value> function_call(Vm& vm, Function& self, Args args) { return call_function(vm, self, args); }
+Result<Value> function_call(Vm& vm, Function& self, Args args) {
+  return call_function(vm, self, args);
+}
 
 Value function_get(Vm& vm, Function& self, Value instance, Optional<Value>) {
   return instance.is_none() ? Value(self) : BoundMethod::of(vm, self, instance);
@@ -65,7 +72,8 @@ Status set_text(Vm& vm, Function& self, Optional<Value> value) {
 
 Result<Value> get_doc(Vm& vm, Function& self) {
   if (self.doc) return self.doc;
-  if (self.code->image->constants.size == 0 || (self.code->image->flags & kCodeOptimized) == 0) return kNone;
+  if (self.code->image->constants.size == 0 || (self.code->image->flags & kCodeOptimized) == 0)
+    return kNone;
   Value first = TRY(self.code->constant(vm, 0));
   return is<Str>(first) ? first : kNone;
 }
@@ -124,6 +132,14 @@ Status set_code(Vm& vm, Function& self, Optional<Value> value) {
 
 Dict* get_builtins(Vm& vm, Function& self) { return builtins_for(vm, *self.globals); }
 
+// `types` takes MemberDescriptorType, the class of __slots__' descriptors, from this attribute.
+void add_globals_slot(Vm& vm, Type& type) {
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+  add_read_only_slot(vm, type, "__globals__"_s, __builtin_offsetof(Function, globals));
+#pragma clang diagnostic pop
+}
+
 constexpr Member kFunctionMembers[] = {
     constructor<function_new>("code, globals, name, argdefs, closure"),
     method<function_call>("__call__"),
@@ -134,11 +150,11 @@ constexpr Member kFunctionMembers[] = {
     property<get_doc, set_anything<&Function::doc>>("__doc__"),
     property<get_module, set_anything<&Function::module>>("__module__"),
     property<binding::read_field<&Function::defaults>, set_defaults>("__defaults__"),
-    property<binding::read_field<&Function::keyword_defaults>, set_keyword_defaults>("__kwdefaults__"),
+    property<binding::read_field<&Function::keyword_defaults>, set_keyword_defaults>(
+        "__kwdefaults__"),
     property<binding::read_field<&Function::code>, set_code>("__code__"),
     property<get_annotations, set_annotations>("__annotations__"),
     property<get_builtins>("__builtins__"),
-    field<&Function::globals>("__globals__"),
     field<&Function::closure>("__closure__"),
     kDictMember,
 };
@@ -156,7 +172,8 @@ Result<Value> cell_contents(Vm& vm, Cell& self) {
 
 Str* cell_repr(Vm& vm, Cell& self) {
   if (!self.contents) return message(vm, "<cell at {}: empty>", Address{self});
-  return message(vm, "<cell at {}: {} object at {}>", Address{self}, type_of(self.contents), Address{self.contents});
+  return message(vm, "<cell at {}: {} object at {}>", Address{self}, type_of(self.contents),
+                 Address{self.contents});
 }
 
 template <CompareOp kOp>
@@ -181,6 +198,7 @@ Type Function::klass{{
     .layout = layout_of<Function>(),
     .flags = kWeakReferable,
     .members = kFunctionMembers,
+    .complete = add_globals_slot,
 }};
 
 Type Cell::klass{{
@@ -197,7 +215,9 @@ Function* Function::of(Vm& vm, Code& code, Dict& globals) {
   return function;
 }
 
-Str* Function::display_name() const { return qualified_name ? as<Str>(qualified_name) : code->qualified_name; }
+Str* Function::display_name() const {
+  return qualified_name ? as<Str>(qualified_name) : code->qualified_name;
+}
 
 Dict* builtins_for(Vm& vm, Dict& globals) {
   Value named = is_visible(globals) ? globals.get_name(vm, "__builtins__"_s) : Value();

@@ -1,5 +1,6 @@
 #include "interp/objects/resolution.h"
 
+#include "interp/objects/classes/slots.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/lifetime.h"
 #include "interp/objects/native.h"
@@ -10,8 +11,9 @@ namespace {
 using Way = Resolution::Way;
 
 // The address of a dead name may come back as another name.
-const CollectionHook kForget(CollectionHook::Stage::AfterFinalizers,
-                             [](Vm& vm, Marker&) { if (!vm.is_nested()) forget_resolutions(vm); });
+const CollectionHook kForget(CollectionHook::Stage::AfterFinalizers, [](Vm& vm, Marker&) {
+  if (!vm.is_nested()) forget_resolutions(vm);
+});
 
 // A jail starts with a small cache, so that a short run touches little memory.
 void make_room_in_cache(Vm& vm) {
@@ -40,7 +42,7 @@ void choose_way(Resolution& resolution, const Type& type) {
   }
   Value found = *resolution.found;
   auto* slot = has_layout<SlotDescriptor>(found) ? as<SlotDescriptor>(found) : nullptr;
-  if (slot != nullptr && type.is_subtype_of(*slot->declarer) &&
+  if (slot != nullptr && slot->flags != kReadOnlySlot && type.is_subtype_of(*slot->declarer) &&
       slot->offset + sizeof(Value) <= type.instance_size) {
     resolution.way = Way::Slot;
     resolution.index = slot->offset;

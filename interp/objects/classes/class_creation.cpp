@@ -96,9 +96,10 @@ Status tell_descriptors_their_names(Vm& vm, Type& type) {
 }
 
 Status tell_base(Vm& vm, Type& type, const Args& args) {
+  if (!type.inherits_from(type))
+    return raise(vm, exc::TypeError, "mro() left out the class itself");
   Value hook = lookup_after(vm, type, type, "__init_subclass__"_s);
-  if (!hook)
-    return raise(vm, exc::AttributeError, "'super' object has no attribute '__init_subclass__'");
+  if (!hook) return {};  // a custom MRO has put the class last
   TRY(call_with(vm, TRY(bind(vm, hook, {}, type)), args.after(args.count)));
   return {};
 }

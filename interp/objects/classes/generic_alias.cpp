@@ -102,16 +102,45 @@ Result<List*> alias_dir(Vm& vm, GenericAlias& self) {
   return names;
 }
 
-// It yields itself with a star.
-Result<Value> alias_iter(Vm& vm, GenericAlias& self) {
-  return get_iterator(vm, Tuple::of(vm, {with_arguments(vm, self, self.arguments, true)}));
+// Yields the alias once, with a star.
+struct AliasIterator : Object {
+  static Type klass;
+
+  GenericAlias* alias;  // null once it is exhausted
+};
+
+Result<Value> iterator_next(Vm& vm, AliasIterator& self) {
+  if (self.alias == nullptr) return Value();
+  Value starred = with_arguments(vm, *self.alias, self.alias->arguments, true);
+  self.alias = nullptr;
+  return starred;
+}
+
+Result<Tuple*> iterator_reduce(Vm& vm, AliasIterator& self) {
+  Value iter = TRY(import_from(vm, "builtins"_s, "iter"_s));
+  return Tuple::of(vm, {iter, Tuple::of(vm, {Value(self.alias).value_or(empty_tuple)})});
+}
+
+constexpr Member kIteratorMembers[] = {method<iterator_reduce>("__reduce__")};
+Type AliasIterator::klass{{
+    .name = "generic_alias_iterator",
+    .layout = layout_of<AliasIterator>(),
+    .members = kIteratorMembers,
+    .next = next_of<AliasIterator, iterator_next>,
+}};
+
+AliasIterator* alias_iter(Vm& vm, GenericAlias& self) {
+  auto* iterator = make<AliasIterator>(vm);
+  iterator->alias = &self;
+  return iterator;
 }
 
 Result<Tuple*> alias_reduce(Vm& vm, GenericAlias& self) {
   if (!self.starred)
     return Tuple::of(vm, {self.type(), Tuple::of(vm, {self.origin, self.arguments})});
-  return Tuple::of(vm, {TRY(import_from(vm, "builtins"_s, "next"_s)),
-                        Tuple::of(vm, {TRY(alias_iter(vm, self))})});
+  return Tuple::of(
+      vm, {TRY(import_from(vm, "builtins"_s, "next"_s)),
+           Tuple::of(vm, {alias_iter(vm, *with_arguments(vm, self, self.arguments, false))})});
 }
 
 Tuple* alias_mro_entries(Vm& vm, GenericAlias& self, Value) { return Tuple::of(vm, {self.origin}); }

@@ -104,6 +104,14 @@ void add_dict(Vm& vm, Type& type) {
 
 // The descriptor.
 
+SlotDescriptor* make_slot(Vm& vm, Type& type, Str* name, size_t offset) {
+  auto* slot = make<SlotDescriptor>(vm);
+  slot->declarer = &type;
+  slot->name = name;
+  slot->offset = static_cast<uint32_t>(offset);
+  return slot;
+}
+
 Result<Value*> slot_in(Vm& vm, SlotDescriptor& self, Value instance) {
   if (!type_of(instance).is_subtype_of(*self.declarer)) {
     return raise(vm, exc::TypeError,
@@ -120,13 +128,18 @@ Result<Value> slot_get(Vm& vm, SlotDescriptor& self, Value instance, Optional<Va
   return raise_no_attribute(vm, instance, self.name);
 }
 
+Result<Value*> writable_slot_in(Vm& vm, SlotDescriptor& self, Value instance) {
+  if (self.flags == kReadOnlySlot) return raise(vm, exc::AttributeError, "readonly attribute");
+  return slot_in(vm, self, instance);
+}
+
 Status slot_set(Vm& vm, SlotDescriptor& self, Value instance, Value value) {
-  *TRY(slot_in(vm, self, instance)) = value;
+  *TRY(writable_slot_in(vm, self, instance)) = value;
   return {};
 }
 
 Status slot_delete(Vm& vm, SlotDescriptor& self, Value instance) {
-  Value* slot = TRY(slot_in(vm, self, instance));
+  Value* slot = TRY(writable_slot_in(vm, self, instance));
   if (!*slot) return raise(vm, exc::AttributeError, "{}", self.name);
   *slot = {};
   return {};
@@ -164,6 +177,12 @@ Type SlotDescriptor::klass{{
     .members = kMembers,
 }};
 
+void add_read_only_slot(Vm& vm, Type& type, Str* name, size_t offset) {
+  SlotDescriptor* slot = make_slot(vm, type, name, offset);
+  slot->flags = kReadOnlySlot;
+  type.attributes->set_name(vm, name, slot);
+}
+
 Status lay_out_instances(Vm& vm, Type& type) {
   Storage storage{nullptr, true, true};
   if (Value declared = type.attributes->get_name(vm, "__slots__"_s)) {
@@ -173,11 +192,8 @@ Status lay_out_instances(Vm& vm, Type& type) {
     type.slot_names = Tuple::of(vm, storage.slots->items.view());
     for (Value name : type.slot_names->items()) {
       vm.poll();
-      auto* slot = make<SlotDescriptor>(vm);
-      slot->declarer = &type;
-      slot->name = as<Str>(name);
-      slot->offset = append_word(type);
-      add_unless_defined(vm, type, slot->name, slot);
+      add_unless_defined(vm, type, as<Str>(name),
+                         make_slot(vm, type, as<Str>(name), append_word(type)));
     }
   }
   if (storage.dict && !provides_dict(type)) add_dict(vm, type);

@@ -9,4 +9,9 @@ namespace stockade::py {
 // __dict__ and for __weakref__. `type` has its name, base and bases, and no instances.
 Status lay_out_instances(Vm& vm, Type& type);
 
+// In a SlotDescriptor's flags.
+inline constexpr uint8_t kReadOnlySlot = 1;
+// Shows a native type's pointer to an object, which is never null, as a member_descriptor.
+void add_read_only_slot(Vm& vm, Type& type, Str* name, size_t offset);
+
 }  // namespace stockade::py
