@@ -1,5 +1,6 @@
 // `_imp`: what importlib needs from the interpreter. No module is frozen, and none is an extension.
 #include "interp/objects/attributes.h"
+#include "interp/objects/function.h"
 #include "interp/vm/import/finder.h"
 #include "interp/vm/import/missing.h"
 
@@ -37,6 +38,9 @@ Result<Value> create_dynamic(Vm& vm, Value spec, Optional<Value>) {
   return raise_native_extension(vm, name, TRY(get_attribute(vm, spec, "origin"_s)));
 }
 
+// Inner code takes its file's name as it is made, so this covers all of it unless it has been run.
+void fix_filename(Vm& vm, Code& code, Str& path) { code.filename = path.exact(vm); }
+
 bool is_frozen(Vm&, Str&) { return false; }
 void find_frozen(Vm&, Str&, Optional<bool>) {}
 Result<Value> refuse_frozen(Vm& vm, Str& name, Optional<Value>) {
@@ -57,6 +61,7 @@ constexpr Member kFunctions[] = {
     function<create_dynamic>("create_dynamic"),
     function<exec_builtin>("exec_dynamic"),
     function<empty_list>("extension_suffixes"),
+    function<fix_filename>("_fix_co_filename"),
     function<is_frozen>("is_frozen"),
     function<find_frozen>("find_frozen", "name, /, *, withdata"),
     function<find_frozen>("init_frozen"),

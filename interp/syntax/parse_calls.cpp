@@ -160,6 +160,8 @@ bool Parser::star_parameter(ParameterList& list) {
   list.has_star = true;
   if (at(Tok::Name)) {
     list.latest = list.rest = parameter(list, &Parser::star_expression);
+    const ast::Expr* annotation = list.rest == nullptr ? nullptr : list.rest->annotation;
+    if (annotation != nullptr && annotation->is<ast::Starred>()) return true;
     return !at(Tok::Equal) ||
            refuse(peek().range, "var-positional argument cannot have default value");
   }

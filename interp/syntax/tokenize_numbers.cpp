@@ -83,7 +83,7 @@ Token Tokenizer::end_number(std::string_view name) {
   std::string_view message = concat(workspace_, "invalid ", name, " literal");
   bool tolerated =
       starts_with_keyword({cursor_, end_}) &&
-      (source_.silent || workspace_.warn(Workspace::Warning::Deprecation, message, token.range));
+      (source_.silent || workspace_.warn(Workspace::Warning::Syntax, message, token.range));
   if (!tolerated) fail_malformed(message);
   return token;
 }

@@ -19,7 +19,7 @@ struct Unwinding {
   Exception* limit_error;
   size_t forced_entries;
   bool is_abandoning;
-  
+
   // There was no room for its traceback. Trying again would cost a collection for each frame.
   Exception* untraceable;
 };
@@ -87,6 +87,17 @@ const HandlerImage* handler_for(const CodeImage& image, size_t index) {
   return nullptr;
 }
 
+// A frame that ends in a handler's clean-up, which has no line, shows where the exception arose.
+void rewind_from_cleanup(Vm& vm, Frame& frame) {
+  Span<const PositionImage> positions = frame.image().positions.view();
+  const Traceback* entry = vm.raised->traceback;
+  if (positions[frame.index_of(frame.pc)].line == 0 && (frame.exit & Frame::kHasObject) != 0 &&
+      entry != nullptr && entry->frame == frame.object &&
+      static_cast<size_t>(entry->instruction) < positions.size()) {
+    frame.pc = frame.executable->steps + entry->instruction;
+  }
+}
+
 void pop_any_frame(Vm& vm, Frame& frame) {
   if ((frame.exit & Frame::kInGenerator) == 0) return pop_frame(vm, frame);
   finish_generator(vm, Generator::of(frame));
@@ -105,7 +116,8 @@ HANDLER(unwind) {
   frame.pc = pc;
   CHECK(vm.raised != nullptr);
   record_frame(vm, *vm.raised, frame, is_refusal(*vm.raised));
-  if (vm.jail->is_traced && !is_refusal(*vm.raised)) [[unlikely]] trace_exception(vm, frame);
+  if (vm.jail->is_traced && !is_refusal(*vm.raised)) [[unlikely]]
+    trace_exception(vm, frame);
   CONTINUE_IN(unwind_again);
 }
 
@@ -118,13 +130,17 @@ HANDLER(unwind_again) {
     frame[handler->exception_register] = take_raised(vm);
     Step* target = frame.executable->steps + handler->target;
     // After a limit, no `except` or `finally` may run.
-    if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]] vm.poll();
+    if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]]
+      vm.poll();
     GO_IN(frame, target);
   }
-  if (vm.jail->is_traced) [[unlikely]] trace_unwound_frame(vm, frame);
+  if (vm.jail->is_traced) [[unlikely]]
+    trace_unwound_frame(vm, frame);
+  rewind_from_cleanup(vm, frame);
   uint32_t exit = frame.exit;
   if ((exit & Frame::kInGenerator) != 0) replace_stop_iteration(vm, Generator::of(frame));
-  if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]] vm.poll();
+  if ((vm.interrupt.pending() & (Interrupt::kLimits | Interrupt::kAlarm)) != 0) [[unlikely]]
+    vm.poll();
   pop_any_frame(vm, frame);
   if ((exit & Frame::kToNative) != 0) return Raised{};
   CONTINUE_AT(unwind, *vm.frame, vm.frame->pc);
@@ -157,7 +173,9 @@ void abandon_frames(Vm& vm) {
   vm.heap.set_automatic(was_automatic);
 }
 
-bool is_abandoning_frames(const Vm& vm) { return vm.existing_root_state<Unwinding>()->is_abandoning; }
+bool is_abandoning_frames(const Vm& vm) {
+  return vm.existing_root_state<Unwinding>()->is_abandoning;
+}
 
 Exception* take_limit_error(Vm& vm, Type& type) {
   vm.root_state<Unwinding>().is_abandoning = true;

@@ -61,13 +61,18 @@ Generator::Handling Generator::begin_handling(uint32_t handler) {
   return handling;
 }
 
-// Running into this passes on whatever `handling.exception` holds.
-void Generator::end_handling(const Handling& handling) {
+// Passes on whatever `handling.exception` holds.
+void Generator::pass_on(const Handling& handling) {
   handler_ = handling.outer_handler;
-  auto no_line = at({});
-  bind_handler(handling.cleanup, handling.exception);
   emit(Op::PopHandled, handling.saved);
   emit(Op::Reraise, handling.exception);
+}
+
+// The clean-up has no line, so that the frame is seen to end where the exception arose.
+void Generator::end_handling(const Handling& handling) {
+  auto no_line = at({});
+  bind_handler(handling.cleanup, handling.exception);
+  pass_on(handling);
 }
 
 template <class Try>
@@ -99,6 +104,7 @@ void Generator::try_statement(const Try& statement) {
                  .outer_handler = handling.outer_handler};
   auto inside = enter(block);
   statements(statement.finalbody);
+  pass_on(handling);
   end_handling(handling);
   bind(end);
 }
@@ -132,6 +138,8 @@ void Generator::try_except(const ast::Try& statement) {
     }
     except_clause(*clause, handling, end);
   }
+  position_ = statement.handlers.back()->range;
+  pass_on(handling);
   end_handling(handling);
   bind(end);
 }

@@ -212,6 +212,7 @@ class Generator : Emitter {
     uint32_t outer_handler;
   };
   Handling begin_handling(uint32_t handler);
+  void pass_on(const Handling& handling);
   void end_handling(const Handling& handling);
   Handling try_body(Statements body, Statements orelse, Label end);
   void except_clause(const ast::ExceptHandler& clause, const Handling& handling, Label end);
