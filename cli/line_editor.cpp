@@ -51,7 +51,7 @@ class Editor {
       std::fputc('\n', stderr);
       return error_ != 0 ? sandbox::Result<std::string>(sandbox::fail(error_)) : "";
     }
-    const std::string line = text;
+    std::string line = text;
     if (line.find_first_not_of(" \n") != std::string::npos) {
       HistEvent event;
       history(history_, &event, H_ENTER, line.substr(0, line.find('\n')).c_str());

@@ -101,7 +101,7 @@ class FilterBuilder {
   void print(std::FILE* out) const {
     std::FILE* program = std::tmpfile();
     CHECK(program != nullptr && seccomp_export_bpf(context_, fileno(program)) == 0);
-    std::rewind(program);
+    CHECK(std::fseek(program, 0, SEEK_SET) == 0);
     for (sock_filter step{}; std::fread(&step, sizeof step, 1, program) == 1;) {
       std::fprintf(out, "{%u, %u, %u, %uU},\n", step.code, step.jt, step.jf, step.k);
     }

@@ -62,15 +62,17 @@ std::string escape(std::string_view text) {
 // As much of the name as fits. Native names lose their namespaces first.
 std::string label_of(const ProfileFrame& frame, double width) {
   const auto room = static_cast<size_t>(std::max(0.0, width - 6) / kLetter);
-  std::string_view name = frame.name;
-  while (frame.is_native && name.size() > room && name.find("::") < name.find('<')) {
-    name.remove_prefix(name.find("::") + 2);
+  std::string name = frame.name;
+  while (frame.is_native && name.size() > room && name.contains("::")) {
+    const size_t end = name.find("::");
+    const size_t start = name.find_last_of("<&( ", end) + 1;
+    name.erase(start, end + 2 - start);
   }
-  if (name.size() <= room) return std::string(name);
+  if (name.size() <= room) return name;
   if (room < 4) return {};
   size_t end = room - 1;
   while (end > 0 && (name[end] & 0xc0) == 0x80) --end;
-  return std::string(name.substr(0, end)) + "…";
+  return name.substr(0, end) + "…";
 }
 
 std::string colour_of(const ProfileFrame& frame) {

@@ -21,11 +21,17 @@ std::vector<T> read_array(std::ifstream& file, uint64_t offset, uint64_t count) 
   return items;
 }
 
-// Drops the return type, the parameters and the anonymous namespaces.
+std::string without(std::string text, std::string_view part) {
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at)) {
+    text.erase(at, part.size());
+  }
+  return text;
+}
+
+// Drops the return type and the parameters, also of a function that is a template's argument.
 std::string shorten(std::string name) {
-  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-  for (size_t at = name.find(kAnonymous); at != std::string::npos; at = name.find(kAnonymous)) {
-    name.erase(at, kAnonymous.size());
+  if (const size_t inner = name.find("<&("); inner != std::string::npos) {
+    name = name.substr(0, inner) + "<&" + shorten(name.substr(inner + 3)) + ">(";
   }
   size_t start = 0;
   int depth = 0;
@@ -71,10 +77,12 @@ std::string Symbols::function_at(uint64_t offset) const {
   if (after == functions_.begin()) return {};
   const auto& [start, function] = *std::prev(after);
   if (offset - start >= function.size) return {};
+  // libstdc++'s demangler does not know clang's mark for an `auto` template parameter.
+  const std::string mangled = without(function.mangled_name, "TnDa");
   const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(function.mangled_name.c_str(), nullptr, nullptr, nullptr), std::free);
-  const bool is_mangled = demangled && function.mangled_name.starts_with("_Z");
-  return is_mangled ? shorten(demangled.get()) : function.mangled_name;
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!demangled || !mangled.starts_with("_Z")) return function.mangled_name;
+  return shorten(without(demangled.get(), "(anonymous namespace)::"));
 }
 
 }  // namespace stockade::sandbox

@@ -16,6 +16,7 @@ def test_python_frames_are_joined_with_native_ones(run, tmp_path):
     stacks = [line.rpartition(" ") for line in (tmp_path / "folded").read_text().splitlines()]
     prefix = "<module> (<string>);outer (<string>);inner (<string>);stockade::py::"
     assert any(frames.startswith(prefix) and "sort" in frames for frames, _, _ in stacks)
+    assert not any(";_ZN8stockade2py7binding" in frames for frames, _, _ in stacks)
     assert all(int(count) > 0 for _, _, count in stacks)
 
 
