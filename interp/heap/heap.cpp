@@ -39,6 +39,8 @@ void* Heap::allocate_slowly(size_t bytes, Contents contents) {
       throw OutOfMemory();
     }
   }
+  if (bytes >= HeapClient::kNotableBytes && state.client != nullptr)
+    state.client->note_large_cell();
   if (bytes > kLargestCell) wipe_dead_stack();
   return cell;
 }

@@ -62,6 +62,9 @@ class HeapClient {
   virtual void poll_limits() {}
   // Each account now pays for just its own live cells.
   virtual void after_sweeping() {}
+  // A cell of at least kNotableBytes has been made.
+  virtual void note_large_cell() {}
+  static constexpr size_t kNotableBytes = size_t{256} << 10;
 
  protected:
   ~HeapClient() = default;

@@ -8,6 +8,7 @@
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/module.h"
 #include "interp/vm/compile.h"
+#include "interp/vm/scrubbing.h"
 
 namespace stockade::py {
 namespace {
@@ -36,14 +37,20 @@ Result<Nanoseconds> time_limit(Vm& vm, Value seconds) {
 
 Status set_memory_limit(Vm& vm, JailObject& self, Value bytes) {
   double limit = TRY(checked_limit(vm, bytes));
-  TRY(commanded(vm, self))->account->set_limit(limit > 0x1p60 ? 0 : limit > 0 && limit < 1 ? 1 : static_cast<size_t>(limit));
+  TRY(commanded(vm, self))
+      ->account->set_limit(limit > 0x1p60           ? 0
+                           : limit > 0 && limit < 1 ? 1
+                                                    : static_cast<size_t>(limit));
   return {};
 }
 
-Result<size_t> get_memory_limit(Vm& vm, JailObject& self) { return TRY(commanded(vm, self))->account->limit(); }
+Result<size_t> get_memory_limit(Vm& vm, JailObject& self) {
+  return TRY(commanded(vm, self))->account->limit();
+}
 
 Result<size_t> get_memory_usage(Vm& vm, JailObject& self) {
   const NestedJail& jail = *TRY(commanded(vm, self));
+  scrub_before_this_step(vm);
   vm.heap.collect();
   return jail.account->usage();
 }
@@ -64,16 +71,20 @@ template <Meter NestedJail::* kMeter>
 Result<double> get_time_usage(Vm& vm, JailObject& self) {
   const NestedJail& jail = *TRY(commanded(vm, self));
   Instant now = read_clocks(vm);
-  return static_cast<double>(usage(jail, jail.*kMeter, kMeter == &NestedJail::cpu ? now.cpu : now.time)) / kSecond;
+  return static_cast<double>(
+             usage(jail, jail.*kMeter, kMeter == &NestedJail::cpu ? now.cpu : now.time)) /
+         kSecond;
 }
 
 Result<Value> jail_new(Vm& vm, Type& type, Args) {
   auto* object = make<JailObject>(vm, type);
   object->jail = TRY(make_jail(vm, *object));
+  vm.scrubs_stack = true;  // its limit may be far below what counts as a large cell
   return object;
 }
 
-Status jail_init(Vm& vm, JailObject& self, Optional<Value> memory, Optional<Value> cpu, Optional<Value> time) {
+Status jail_init(Vm& vm, JailObject& self, Optional<Value> memory, Optional<Value> cpu,
+                 Optional<Value> time) {
   if (memory.given) TRY(set_memory_limit(vm, self, memory.value));
   if (cpu.given) TRY(set_time_limit<&NestedJail::cpu>(vm, self, cpu.value));
   if (time.given) TRY(set_time_limit<&NestedJail::time>(vm, self, time.value));
@@ -103,7 +114,8 @@ Result<Value> jail_release(Vm& vm, JailObject& self, Value value) {
 // A further limit for one call.
 class CallLimit {
  public:
-  CallLimit(Meter& meter, Nanoseconds used, Nanoseconds more) : meter_(meter), outer_(meter.call_limit) {
+  CallLimit(Meter& meter, Nanoseconds used, Nanoseconds more)
+      : meter_(meter), outer_(meter.call_limit) {
     if (more != 0 && (outer_ == 0 || used + more < outer_)) meter.call_limit = used + more;
   }
   CallLimit(const CallLimit&) = delete;
@@ -130,8 +142,9 @@ Status check_namespace(Vm& vm, Dict* names) {
   return raise(vm, exc::TypeError, "a namespace must be a plain dict, not '{}'", names->type());
 }
 
-Result<Value> jail_execute(Vm& vm, JailObject& self, Value source, OrNone<Dict*> globals, OrNone<Dict*> locals,
-                           OrNone<Dict*> inputs, Optional<Value> cpu, Optional<Value> time) {
+Result<Value> jail_execute(Vm& vm, JailObject& self, Value source, OrNone<Dict*> globals,
+                           OrNone<Dict*> locals, OrNone<Dict*> inputs, Optional<Value> cpu,
+                           Optional<Value> time) {
   Nanoseconds cpu_allowed = cpu.given ? TRY(time_limit(vm, cpu.value)) : 0;
   Nanoseconds time_allowed = time.given ? TRY(time_limit(vm, time.value)) : 0;
   NestedJail& jail = *TRY(commanded(vm, self));
@@ -139,7 +152,9 @@ Result<Value> jail_execute(Vm& vm, JailObject& self, Value source, OrNone<Dict*>
   TRY(check_namespace(vm, locals.value));
   auto* compiled = try_as<Code>(source);
   if (compiled == nullptr && !is<Str>(source) && !is_exact<Bytes>(source)) {
-    return raise(vm, exc::TypeError, "execute() arg 1 must be a string, bytes or code object, not '{}'", type_of(source));
+    return raise(vm, exc::TypeError,
+                 "execute() arg 1 must be a string, bytes or code object, not '{}'",
+                 type_of(source));
   }
   if (is<Str>(source)) source = as<Str>(source)->exact(vm);
   Args given = TRY(flatten_arguments(vm, {}, inputs.value));
@@ -153,8 +168,11 @@ Result<Value> jail_execute(Vm& vm, JailObject& self, Value source, OrNone<Dict*>
       vm.poll();
       names->set_name(vm, intern(vm, as<Str>(given.keywords->at(i))), given.keyword_values()[i]);
     }
-    Code* code = compiled != nullptr ? compiled->copy(vm) : TRY(compile_source(vm, source, "<string>"_s, SourceMode::ExecWithValue));
-    return run_code(vm, *code, *names, locals.value_or(names), nullptr, globals.given || locals.given);
+    Code* code = compiled != nullptr
+                     ? compiled->copy(vm)
+                     : TRY(compile_source(vm, source, "<string>"_s, SourceMode::ExecWithValue));
+    return run_code(vm, *code, *names, locals.value_or(names), nullptr,
+                    globals.given || locals.given);
   });
 }
 
@@ -179,8 +197,8 @@ constexpr Member kMembers[] = {
 };
 
 Status add_classes(Vm& vm, Module& module) {
-  for (Type* type : {&JailObject::klass, &Guard::klass, &exc::JailError, &exc::LimitError, &exc::CPULimitError,
-                     &exc::TimeLimitError}) {
+  for (Type* type : {&JailObject::klass, &Guard::klass, &exc::JailError, &exc::LimitError,
+                     &exc::CPULimitError, &exc::TimeLimitError}) {
     module.add(vm, *type);
   }
   return {};

@@ -4,6 +4,7 @@
 #include "interp/objects/containers/set.h"
 #include "interp/objects/lifetime.h"
 #include "interp/objects/module.h"
+#include "interp/vm/scrubbing.h"
 
 namespace stockade::py {
 namespace {
@@ -38,6 +39,7 @@ Result<int> start_collection(Vm& vm, Optional<int> generation) {
     return raise(vm, exc::ValueError, "invalid generation");
   ENTER_RECURSION(vm, " in gc.collect()");
   announce(vm, "start"_s, generation.value_or(2));
+  scrub_before_this_step(vm);
   return generation.value_or(2);
 }
 
@@ -137,6 +139,7 @@ Result<Value> refuse_search(Vm& vm, Args args) {
 }
 
 Status initialize(Vm& vm, Module& module) {
+  vm.scrubs_stack = true;
   List*& callbacks = vm.state<CollectorSettings>().callbacks;
   if (callbacks == nullptr) callbacks = make<List>(vm);
   module.add(vm, "callbacks", callbacks);

@@ -123,6 +123,7 @@ class Vm {
   std::byte* stack_end = nullptr;
   int64_t depth_left = 0;  // calls, until RecursionError
   uint16_t jail_id = 0;
+  bool scrubs_stack = false;  // see vm/scrubbing.h
   uint32_t last_shape_id = 0;
   Exception* raised = nullptr;  // pending while a Result has failed
   HandledException* handled = &outermost_handled;
@@ -148,7 +149,8 @@ class Vm {
   T& state_of(Jail& holder) {
     static_assert(std::is_trivially_destructible_v<T>);
     void*& slot = holder.states[kStateSlot<T>];
-    if (slot == nullptr) [[unlikely]] slot = heap.allocate(sizeof(T), Contents::Pointers);
+    if (slot == nullptr) [[unlikely]]
+      slot = heap.allocate(sizeof(T), Contents::Pointers);
     return *static_cast<T*>(slot);
   }
   [[gnu::cold]] void answer_interrupt();

@@ -19,7 +19,7 @@ Status link_step(Vm& vm, Code& code, Span<Step> steps, size_t index) {
   step.a = from.a;
   step.b = from.b;
   step.c = from.c;
-  step.variant = from.variant;
+  if (from.op != Op::FormatValue) step.variant = from.variant;
 
   for (auto [operand, field] : {std::pair(shape.a, from.a), {shape.b, from.b}, {shape.c, from.c}}) {
     if (operand == Operand::InOrConst && field >= kConstantBit) {
@@ -46,7 +46,7 @@ Status link_step(Vm& vm, Code& code, Span<Step> steps, size_t index) {
 
 void note_targets(const CodeImage& image, Span<Step> steps) {
   auto note = [&](size_t index) {
-    if (is_arithmetic(image.instructions[index].op)) steps[index].variant |= kIsTarget;
+    if (is_arithmetic(image.instructions[index].op)) steps[index].is_target = 1;
   };
   for (const Instruction& instruction : image.instructions.view()) {
     if (is_jump(instruction.op)) note(instruction.x);
@@ -63,7 +63,8 @@ Result<Executable*> link(Vm& vm, const Function& function, bool at_top_level) {
   bool has_open_globals = (function.flags & Function::kOpenGlobals) != 0;
   Dict* builtins = builtins_for(vm, globals);
   if (Executable* last = code.executable;
-      last != nullptr && last->globals == &globals && last->builtins == builtins && last->at_top_level == at_top_level && last->has_open_globals == has_open_globals) {
+      last != nullptr && last->globals == &globals && last->builtins == builtins &&
+      last->at_top_level == at_top_level && last->has_open_globals == has_open_globals) {
     return last;
   }
   const CodeImage& image = *code.image;
@@ -73,16 +74,19 @@ Result<Executable*> link(Vm& vm, const Function& function, bool at_top_level) {
     TRY(link_step(vm, code, steps, index));
   }
   note_targets(image, steps);
-  bool is_plain = (image.flags & (kCodeVarArgs | kCodeVarKeywords | kCodeOptimized)) == kCodeOptimized &&
-                  image.keyword_only_count == 0;
-  auto* executable = static_cast<Executable*>(vm.heap.allocate(sizeof(Executable), Contents::Pointers));
+  bool is_plain =
+      (image.flags & (kCodeVarArgs | kCodeVarKeywords | kCodeOptimized)) == kCodeOptimized &&
+      image.keyword_only_count == 0;
+  auto* executable =
+      static_cast<Executable*>(vm.heap.allocate(sizeof(Executable), Contents::Pointers));
   *executable = {
       .steps = steps.data(),
-      .frame_bytes = static_cast<uint32_t>(sizeof(Frame) + (image.register_count + kClearedAtOnce) * sizeof(Value)),
+      .frame_bytes = static_cast<uint32_t>(sizeof(Frame) +
+                                           (image.register_count + kClearedAtOnce) * sizeof(Value)),
       .plain_count = is_plain ? image.positional_count : Executable::kNoPlainCalls,
       .variable_count = image.variables.size,
       .at_top_level = at_top_level,
-.has_open_globals = has_open_globals,
+      .has_open_globals = has_open_globals,
       .globals = &globals,
       .builtins = builtins,
       .code = &code,

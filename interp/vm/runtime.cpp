@@ -10,10 +10,11 @@
 #include "interp/host/host.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/lifetime.h"
+#include "interp/objects/ownership.h"
 #include "interp/objects/shared.h"
 #include "interp/vm/generator.h"
+#include "interp/vm/scrubbing.h"
 #include "interp/vm/unwinding.h"
-#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -70,7 +71,8 @@ Runtime::Runtime(Arena& arena, Host& host) : vm_(arena, &host, this) {
 
 Runtime::~Runtime() { vm_.host->attach(nullptr); }
 
-Runtime::Entry::Entry(Runtime& runtime, const void* stack_base) : runtime_(runtime), outer_(viewpoint) {
+Runtime::Entry::Entry(Runtime& runtime, const void* stack_base)
+    : runtime_(runtime), outer_(viewpoint) {
   Vm& vm = runtime.vm_;
   if (vm.frame == nullptr) {
     viewpoint = {};
@@ -85,6 +87,8 @@ Runtime::Entry::~Entry() {
   if (runtime_.vm_.frame == nullptr) runtime_.alarm_.disarm();
   viewpoint = outer_;
 }
+
+void Runtime::note_large_cell() { scrub_before_this_step(vm_); }
 
 void Runtime::after_sweeping() { restore_moved_charges(vm_); }
 

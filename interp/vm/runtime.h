@@ -31,7 +31,7 @@ class Runtime final : private HeapClient {
   [[gnu::noinline, clang::not_tail_called]] auto call_below(Work& work) {
     return work(vm_);
   }
-  
+
   class Entry {
    public:
     Entry(Runtime& runtime, const void* stack_base);
@@ -48,6 +48,7 @@ class Runtime final : private HeapClient {
   void after_marking(Marker& marker) override;
   void poll_limits() override;
   void after_sweeping() override;
+  void note_large_cell() override;
 
   Vm vm_;
   Watchdog alarm_{vm_.interrupt, Interrupt::kAlarm};

@@ -13,7 +13,8 @@ struct Frame;
 struct Step;
 
 // Does one step and tail-calls the next. It returns only when a frame that run() entered ends.
-// After an arithmetic step whose result is a tagged float, `last` is that float; otherwise it is junk.
+// After an arithmetic step whose result is a tagged float, `last` is that float; otherwise it is
+// junk.
 using Handler = Result<Value>(__attribute__((preserve_none)) *)(Vm&, Frame&, Step*, double last);
 
 struct Step {
@@ -21,7 +22,12 @@ struct Step {
   uint16_t a, b;
   union {
     struct {
-      uint16_t c, variant;
+      uint16_t c;
+      uint16_t variant : 4;
+      uint16_t is_in_place : 1;
+      uint16_t is_target : 1;  // control may come to it from other than the step before
+      uint16_t scrub_runs : 4;
+      uint16_t shift : 6;
     };
     uint32_t id;  // a Shape::id or a Vm::globals_epoch
   };
@@ -46,9 +52,6 @@ struct Step {
 };
 static_assert(sizeof(Step) == 32);
 
-// In the `variant` of a Binary or InPlace step: control may come to it from other than the one before.
-inline constexpr uint16_t kIsTarget = 0x20;
-
 struct Executable {
   static constexpr uint32_t kNoPlainCalls = UINT32_MAX;
 
@@ -56,13 +59,13 @@ struct Executable {
   uint32_t frame_bytes;
   uint32_t plain_count;  // how many positional arguments fill the parameters exactly
   uint32_t variable_count;
-  bool at_top_level;  // its namespace is its globals
+  bool at_top_level;      // its namespace is its globals
   bool has_open_globals;  // see Function::kOpenGlobals
   Dict* globals;
   Dict* builtins;
   Code* code;
   const CodeImage* image;
-  Handler* untraced;  // the steps' own handlers, while they are traced
+  Handler* untraced;      // the steps' own handlers, while they are traced
   Str** parameter_names;  // null until a keyword needs them
 };
 

@@ -1,16 +1,13 @@
 // Binary and unary operators. A step starts out for small ints and changes to floats on meeting
 // one.
+#include "interp/compiler/operands.h"
 #include "interp/objects/numbers/float.h"
 #include "interp/vm/ops/handlers.h"
-#include "interp/compiler/operands.h"
+#include "interp/vm/scrubbing.h"
 
 namespace stockade::py {
 namespace {
 
-// In Step::variant, beside the BinaryOp.
-constexpr uint16_t kOperatorMask = 0xF;
-constexpr uint16_t kInPlace = 0x10;
-constexpr unsigned kShiftAt = 10;
 constexpr size_t kOperators = static_cast<size_t>(BinaryOp::Or) + 1;
 
 constexpr bool has_float_path(BinaryOp op) {
@@ -86,18 +83,19 @@ HANDLER(binary_small);
   } while (false)
 
 HANDLER(binary_any) {
+  SCRUB_IF_DUE();
   frame.pc = pc;
-  auto op = static_cast<BinaryOp>(pc->variant & kOperatorMask);
+  auto op = static_cast<BinaryOp>(pc->variant);
   Value left = operand(frame, pc, pc->b);
   Value right = operand(frame, pc, pc->c);
   Value result = ATTEMPT(op != BinaryOp::MatMul && is_exact_int(left) && is_exact_int(right)
                              ? int_binary(vm, op, left, right)
-                         : (pc->variant & kInPlace) != 0 ? in_place(vm, op, left, right)
-                                                         : binary(vm, op, left, right));
+                         : pc->is_in_place != 0 ? in_place(vm, op, left, right)
+                                                : binary(vm, op, left, right));
   PRODUCE_NUMBER(result, result.as_tagged_float());
 }
 
-// Division by a constant, as a multiplication (Granlund and Montgomery). The shift is in `variant`.
+// Division by a constant, as a multiplication (Granlund and Montgomery).
 template <BinaryOp kOp>
 HANDLER(divide_by_constant) {
   Value left = frame[pc->b];
@@ -105,7 +103,7 @@ HANDLER(divide_by_constant) {
     CONTINUE_IN(binary_small<kOp, Sources::ConstantRight>);
   auto quotient =
       static_cast<uint64_t>(static_cast<__uint128_t>(left.bits() - 1) * pc->reciprocal >> 64) >>
-      (pc->variant >> kShiftAt);
+      pc->shift;
   if (kOp == BinaryOp::FloorDiv) PRODUCE_AND_NEXT(Value::small(static_cast<int64_t>(quotient)));
   PRODUCE_AND_NEXT(Value::from_bits(left.bits() - quotient * (pc->constant.bits() - 1)));
 }
@@ -116,7 +114,7 @@ enum class Fresh : uint8_t { Neither, Left, Right };
 Fresh fresh_operand(Frame& frame, const Step* pc) {
   const CodeImage& image = frame.image();
   size_t index = frame.index_of(pc);
-  if (index == 0 || (pc->variant & kIsTarget) != 0) return Fresh::Neither;
+  if (index == 0 || pc->is_target != 0) return Fresh::Neither;
   const Instruction& before = image.instructions[index - 1];
   if (!is_arithmetic(before.op)) return Fresh::Neither;
   return before.a == pc->b ? Fresh::Left : before.a == pc->c ? Fresh::Right : Fresh::Neither;
@@ -200,14 +198,14 @@ HANDLER(invert) {
 }  // namespace
 
 HANDLER(op_Binary) {
-  auto op = static_cast<BinaryOp>(pc->variant & kOperatorMask);
+  auto op = static_cast<BinaryOp>(pc->variant);
   if ((op == BinaryOp::Mod || op == BinaryOp::FloorDiv) && is_constant(pc->c) &&
       pc->constant.is_small() && pc->constant.as_small() > 1) {
     // Exact for dividends below 2^62, which come doubled by their tag.
     auto divisor = static_cast<uint64_t>(pc->constant.as_small());
     unsigned bits = 64 - __builtin_clzll(divisor - 1);
     pc->reciprocal = static_cast<uint64_t>((__uint128_t{1} << (62 + bits)) / divisor) + 1;
-    pc->variant |= (bits - 1) << kShiftAt;
+    pc->shift = bits - 1;
     BECOME(op == BinaryOp::Mod ? divide_by_constant<BinaryOp::Mod>
                                : divide_by_constant<BinaryOp::FloorDiv>);
   }
@@ -218,7 +216,7 @@ HANDLER(op_Binary) {
 }
 
 HANDLER(op_InPlace) {
-  pc->variant |= kInPlace;
+  pc->is_in_place = 1;
   CONTINUE_IN(op_Binary);
 }
 

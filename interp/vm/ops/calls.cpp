@@ -9,6 +9,7 @@
 #include "interp/vm/ops/builtin_calls.h"
 #include "interp/vm/ops/handlers.h"
 #include "interp/vm/ops/starred.h"
+#include "interp/vm/scrubbing.h"
 
 namespace stockade::py {
 namespace {
@@ -76,6 +77,7 @@ Result<Frame*> push_call(Vm& vm, Value callee, const Args& args) {
 
 template <bool kMethod>
 HANDLER(call_any) {
+  SCRUB_IF_DUE();
   frame.pc = pc;
   alignas(Value) std::byte room[(kMostListedArguments + 2) * sizeof(Value)];
   Value* first = reinterpret_cast<Value*>(room) + 2;
@@ -216,6 +218,7 @@ Native* native_constructor(Value callee) {
 
 template <size_t kCount, bool kMethod, bool kConstructs>
 HANDLER(call_native) {
+  SCRUB_IF_DUE();
   Value callee = frame[pc->b];
   Native* native = kConstructs ? native_constructor(callee) : callable_native(callee);
   if (native == nullptr) [[unlikely]]
@@ -337,6 +340,7 @@ HANDLER(op_Call) { CONTINUE_IN(first_call<false>); }
 HANDLER(op_CallMethod) { CONTINUE_IN(first_call<true>); }
 
 HANDLER(op_CallStar) {
+  SCRUB_IF_DUE();
   frame.pc = pc;
   Value few[8];
   Args args = ATTEMPT(spread(vm, frame, pc, few));

@@ -55,10 +55,11 @@ PRODUCER(op_BuildString) {
 
 PRODUCER(op_FormatValue) {
   Value value = frame[pc->b];
-  if (pc->variant != 0)
-    value = TRY(pc->variant == 's'   ? str(vm, value)
-                : pc->variant == 'r' ? repr(vm, value)
-                                     : ascii(vm, value));
+  if (uint8_t conversion = frame.instruction(pc).variant) {
+    value = TRY(conversion == 's'   ? str(vm, value)
+                : conversion == 'r' ? repr(vm, value)
+                                    : ascii(vm, value));
+  }
   if (pc->c != kNoRegister) return format(vm, value, as<Str>(frame[pc->c]));
   return is_exact<Str>(value) ? Result<Value>(value) : format(vm, value, ""_s);
 }

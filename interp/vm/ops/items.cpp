@@ -3,6 +3,7 @@
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/containers/slice.h"
 #include "interp/vm/ops/handlers.h"
+#include "interp/vm/scrubbing.h"
 
 namespace stockade::py {
 namespace {
@@ -145,6 +146,20 @@ HANDLER(unpack_pair) {
   NEXT();
 }
 
+PRODUCER(get_slice) {
+  Value sequence = frame[pc->b];
+  Value start = operand_or(frame, pc->list[0], kNone);
+  Value stop = operand_or(frame, pc->list[1], kNone);
+  Value step = operand_or(frame, pc->list[2], kNone);
+  if (auto* text = try_exact<Str>(sequence))
+    return str_slice(vm, *text, TRY(slice_bounds(vm, start, stop, step)));
+  if (auto* list = try_exact<List>(sequence))
+    return list_slice(vm, *list, TRY(slice_bounds(vm, start, stop, step)));
+  if (auto* tuple = try_exact<Tuple>(sequence))
+    return tuple_slice(vm, *tuple, TRY(slice_bounds(vm, start, stop, step)));
+  return get_item(vm, sequence, Slice::of(vm, start, stop, step));
+}
+
 }  // namespace
 
 HANDLER(op_GetItem) {
@@ -165,18 +180,9 @@ PRODUCER(op_BuildSlice) {
                    operand_or(frame, pc->list[2], kNone));
 }
 
-PRODUCER(op_GetSlice) {
-  Value sequence = frame[pc->b];
-  Value start = operand_or(frame, pc->list[0], kNone);
-  Value stop = operand_or(frame, pc->list[1], kNone);
-  Value step = operand_or(frame, pc->list[2], kNone);
-  if (auto* text = try_exact<Str>(sequence))
-    return str_slice(vm, *text, TRY(slice_bounds(vm, start, stop, step)));
-  if (auto* list = try_exact<List>(sequence))
-    return list_slice(vm, *list, TRY(slice_bounds(vm, start, stop, step)));
-  if (auto* tuple = try_exact<Tuple>(sequence))
-    return tuple_slice(vm, *tuple, TRY(slice_bounds(vm, start, stop, step)));
-  return get_item(vm, sequence, Slice::of(vm, start, stop, step));
+HANDLER(op_GetSlice) {
+  SCRUB_IF_DUE();
+  CONTINUE_IN(get_slice);
 }
 
 HANDLER(op_Unpack) {
