@@ -6,7 +6,7 @@ add_library(stockade_runtime OBJECT ${sources})
 target_link_libraries(stockade_runtime PUBLIC stockade::base)
 target_compile_options(stockade_runtime PRIVATE -Wno-gnu-statement-expression)
 
-foreach(name b2 expat gmp nettle unistring z)
+foreach(name b2 bz2 expat gmp nettle unistring z)
   find_library(${name}_ARCHIVE lib${name}.a REQUIRED)
   target_link_libraries(stockade_runtime PUBLIC ${${name}_ARCHIVE})
 endforeach()

@@ -195,8 +195,12 @@ Result<Value> import_name(Vm& vm, Str* name, Dict* globals, Value from_list, int
       globals != nullptr && globals->get_name(vm, "__loader__"_s) == library_loader_type
           ? Importer::Library
           : Importer::Program;
+  bool is_from = !from_list.is_none() && TRY(is_true(vm, from_list));
+  if (is_from && absolute->equals("ctypes") && !vm.jail->modules->get_name(vm, absolute)) {
+    return import_module(vm, "_c_numbers"_s);  // the part of it that needs no native code
+  }
   Value module = TRY(import_absolute(vm, *absolute, importer));
-  if (!from_list.is_none() && TRY(is_true(vm, from_list))) {
+  if (is_from) {
     if (TRY(find_attribute(vm, module, "__path__"_s))) {
       TRY(import_listed(vm, module, from_list, importer, false));
     }
