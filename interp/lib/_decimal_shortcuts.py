@@ -23,6 +23,8 @@ _original = dict(vars(Decimal))
 _original_raise_error = Context._raise_error
 _new = object.__new__
 
+__unlimited_int_digits__ = _library.__unlimited_int_digits__ = True
+
 _WIDEST_GAP = 100  # between two exponents, so that aligning them is cheap
 _LARGEST_PRECISION = 1000  # for division, which works to the full precision
 

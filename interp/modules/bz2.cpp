@@ -32,7 +32,9 @@ struct Stream : Object {
       auto* stream = static_cast<Stream*>(opaque);
       return stream->memory.allocate(*stream->shield, size_t(count) * size_t(size));
     };
-    bz.bzfree = [](void* opaque, void* block) { static_cast<Stream*>(opaque)->memory.release(block); };
+    bz.bzfree = [](void* opaque, void* block) {
+      static_cast<Stream*>(opaque)->memory.release(block);
+    };
     int status = work();
     shield = nullptr;
     guard.rethrow();
@@ -79,7 +81,8 @@ struct Compressor : Stream {
   void drain(Vm& vm, int action, Vector<uint8_t>& output) {
     ByteView nothing;
     int status = BZ_FLUSH_OK;
-    while (status == BZ_FLUSH_OK || status == BZ_FINISH_OK) status = run(vm, action, nothing, output);
+    while (status == BZ_FLUSH_OK || status == BZ_FINISH_OK)
+      status = run(vm, action, nothing, output);
     CHECK(status >= 0);
     in_block = 0;
   }
@@ -87,7 +90,8 @@ struct Compressor : Stream {
 
 Result<Compressor*> make_compressor(Vm& vm, Type&, Optional<int> level) {
   auto* self = make<Compressor>(vm);
-  if (self->call(vm, [&] { return BZ2_bzCompressInit(&self->bz, level.value_or(9), 0, 0); }) != BZ_OK)
+  if (self->call(vm, [&] { return BZ2_bzCompressInit(&self->bz, level.value_or(9), 0, 0); }) !=
+      BZ_OK)
     return raise(vm, exc::ValueError, "compresslevel must be between 1 and 9");
   return self;
 }
@@ -146,6 +150,7 @@ Result<Bytes*> decompress(Vm& vm, Decompressor& self, Buffer data, Optional<int6
         vm, [&] { return BZ2_bzDecompress(&self.bz); }, input, output,
         std::min(kBlock, most - output.size()));
   } while (status == BZ_OK && output.size() < most && (!input.empty() || self.bz.avail_out == 0));
+  self.needs_input = false;
   if (status < 0) return raise(vm, exc::OSError, "Invalid data stream");
   if (status == BZ_STREAM_END) self.end();
   self.consumed = self.held.size() - input.size();
@@ -173,8 +178,9 @@ constexpr Member kDecompressorMembers[] = {
     field<&Decompressor::needs_input>("needs_input"),
 };
 
-Type Compressor::klass{
-    {.name = "_bz2.BZ2Compressor", .layout = layout_of<Compressor>(), .members = kCompressorMembers}};
+Type Compressor::klass{{.name = "_bz2.BZ2Compressor",
+                        .layout = layout_of<Compressor>(),
+                        .members = kCompressorMembers}};
 Type Decompressor::klass{{.name = "_bz2.BZ2Decompressor",
                           .layout = layout_of<Decompressor>(),
                           .members = kDecompressorMembers}};

@@ -1,5 +1,6 @@
 // `_imp`: what importlib needs from the interpreter. No module is frozen, and none is an extension.
 #include "interp/objects/attributes.h"
+#include "interp/objects/classes/naming.h"
 #include "interp/objects/function.h"
 #include "interp/vm/import/finder.h"
 #include "interp/vm/import/missing.h"
@@ -51,6 +52,19 @@ Result<Value> refuse_frozen(Vm& vm, Str& name, Optional<Value>) {
 void override_frozen_modules(Vm&, int) {}
 List* empty_list(Vm& vm) { return List::of(vm, {}); }
 
+// For a class that stands in for a native one: error messages then give its module too.
+Status name_as_native(Vm& vm, Type& type) {
+  if (!type.has(kHeapType)) return raise(vm, exc::TypeError, "{} is native already", type);
+  std::string_view name = TRY(full_name_of(vm, type)->utf8(vm));
+  Span<char> terminated = allocate_array<char>(vm, name.size() + 1);
+  copy_bytes(vm, terminated.data(), name.data(), name.size());
+  type.native_name = terminated.data();
+  return {};
+}
+
+// We never load a code object that was compiled under another file's name.
+void fix_code_filename(Vm&, Value, Str&) {}
+
 constexpr Member kFunctions[] = {
     function<acquire_lock>("acquire_lock"),
     function<release_lock>("release_lock"),
@@ -70,6 +84,8 @@ constexpr Member kFunctions[] = {
     function<empty_list>("_frozen_module_names"),
     function<override_frozen_modules>("_override_frozen_modules_for_tests"),
     function<describe_missing_module>("_describe_missing_module"),
+    function<name_as_native>("_name_as_native"),
+    function<fix_code_filename>("_fix_co_filename"),
 };
 
 Status initialize(Vm& vm, Module& module) {

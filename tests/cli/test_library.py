@@ -60,3 +60,10 @@ parser.StartElementHandler = lambda *event: parser.Parse("<b/>")
 parser.Parse("<a/>")
 """
     assert "cannot do this from one of its own handlers" in run("-c", program).stderr
+
+
+@pytest.mark.parametrize("statement", ["import ctypes", "from ctypes import c_int, CDLL"])
+def test_ctypes_has_only_its_numbers(run, statement):
+    result = run("-c", statement)
+    assert result.error_type == "ModuleNotFoundError"
+    assert "stockade exec" in result.stderr

@@ -176,7 +176,7 @@ int get_item_size(Vm&, Type& self) {
 // Neither has a fixed place, so these only tell whether there is one.
 int get_dict_offset(Vm&, Type& self) { return has_instance_dict(self) ? -1 : 0; }
 int get_weak_offset(Vm&, Type& self) { return self.has(kWeakReferable) ? -1 : 0; }
-Value get_text_signature(Vm&, Type&) { return kNone; }
+Str* get_text_signature(Vm&, Type& self) { return &self == &object_type ? "()"_s : nullptr; }
 
 constexpr Member kMembers[] = {
     constructor<type_new>(),

@@ -1,5 +1,7 @@
 // Integers to and from digits. Long ones are cut in two at a power of the base.
 #include "interp/objects/numbers/int_text.h"
+#include "interp/objects/containers/dict.h"
+#include "interp/objects/module.h"
 
 #include <bit>
 #include <charconv>
@@ -29,7 +31,10 @@ unsigned digit_value(char character) {
 
 bool exceeds_limit(Vm& vm, size_t digits, unsigned base) {
   if (digits <= kLeastDigitLimit || std::has_single_bit(base)) return false;
-  return digit_limit(vm) != 0 && digits > static_cast<size_t>(digit_limit(vm));
+  if (digit_limit(vm) == 0 || digits <= static_cast<size_t>(digit_limit(vm))) return false;
+  // `decimal` keeps its digits as text, and has no such limit in CPython.
+  Dict* globals = current_globals(vm);
+  return globals == nullptr || !globals->get_name(vm, "__unlimited_int_digits__"_s);
 }
 
 Raised raise_over_limit(Vm& vm, Str* detail) {
