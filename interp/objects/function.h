@@ -67,7 +67,8 @@ Dict* builtins_for(Vm& vm, Dict& globals);
 // What the VM gives to this layer.
 Result<Value> call_function(Vm& vm, Function& function, const Args& args);
 // Runs a module's or class's body, or eval'd code. `locals` is any mapping; `closure` may be null.
-Result<Value> run_code(Vm& vm, Code& code, Dict& globals, Value locals, Tuple* closure = nullptr, bool opens_namespaces = false);
+Result<Value> run_code(Vm& vm, Code& code, Dict& globals, Value locals, Tuple* closure = nullptr,
+                       bool opens_namespaces = false);
 
 // What zero-argument super() reads from the running frame.
 struct ImplicitSuper {
@@ -82,9 +83,12 @@ struct Traceback : Object {
   static Type klass;
 
   Traceback* next;
-  Object* frame;  // a FrameObject
-  int32_t instruction;
-  int32_t line;  // -1 until it is needed
+  Object* frame;   // a FrameObject
+  int32_t offset;  // tb_lasti: twice the index of the instruction
+  int32_t line;    // -1 until it is needed
+
+  // Past the end of any code if the offset is negative.
+  size_t instruction() const { return static_cast<uint32_t>(offset) / 2; }
 };
 
 }  // namespace stockade::py

@@ -61,7 +61,8 @@ void finalize(Vm& vm, Object& object) {
   Value method = object.type().special(Special::Del);
   if (!method) return;
   try {
-    if (call_unbound(vm, method, {object}).failed()) report_unraisable(vm, method);
+    if (call_unbound(vm, method, {object}).failed())
+      report_unraisable(vm, object.kind == Kind::Generator ? object : method);
   } catch (const OutOfMemory&) {
     vm.raised = nullptr;  // nobody could catch it, and there is no room to report it
   }
@@ -79,7 +80,8 @@ class Running {
 
 bool has_work_due(const Jail& jail) {
   const auto* finalizers = static_cast<const Finalizers*>(jail.states[kStateSlot<Finalizers>]);
-  return (finalizers != nullptr && finalizers->cursor < finalizers->entries.size()) || has_weak_callbacks_due(jail);
+  return (finalizers != nullptr && finalizers->cursor < finalizers->entries.size()) ||
+         has_weak_callbacks_due(jail);
 }
 
 void run_own_finalizers(Vm& vm) {
@@ -125,7 +127,8 @@ void finish_marking(Vm& vm, Marker& marker) {
   with_finalizers([&](Finalizers& finalizers) { keep_due_objects(finalizers, marker); });
   run_hooks(vm, marker, Stage::BeforeFinalizers);
   with_finalizers([&](Finalizers& finalizers) {
-    finalizers.entries.remove_if([](Finalizers::Entry entry) { return needs_no_finalizer(entry.object); });
+    finalizers.entries.remove_if(
+        [](Finalizers::Entry entry) { return needs_no_finalizer(entry.object); });
     finalizers.cursor = 0;
     for (Finalizers::Entry& entry : finalizers.entries) {
       entry.due = entry.due || !marker.is_marked(entry.object);

@@ -5,6 +5,8 @@
 
 namespace stockade::py {
 
+struct Code;
+
 // The object's __del__ is to be called, once, after it becomes unreachable or as the jail ends.
 // make<T>(vm, cls) does this for every class that has one; plain make<T>(vm) does not.
 void register_finalizer(Vm& vm, Object& object);
@@ -31,6 +33,12 @@ void finish_marking(Vm& vm, Marker& marker);
 void run_pending_finalizers(Vm& vm);
 void run_weak_callbacks(Vm& vm);
 bool has_weak_callbacks_due(const Jail& jail);
+// The program has made an object whose death it can observe; see vm/prompt_collection.cpp.
+void watch_lifetimes(Vm& vm);
+// For where it could notice. Call it only if Vm::watches_lifetimes; it runs Python code.
+void collect_promptly(Vm& vm);
+// As against the library's.
+bool is_programs_own(Vm& vm, const Code& code);
 // For the end of a program: finalizes every object that is still registered.
 void run_all_finalizers(Vm& vm);
 

@@ -2,6 +2,7 @@
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/containers/list.h"
 #include "interp/objects/containers/tuple.h"
+#include "interp/objects/function.h"
 #include "interp/objects/lifetime.h"
 #include "interp/objects/native.h"
 #include "interp/objects/resolution.h"
@@ -181,7 +182,8 @@ List* subclasses_of(Vm& vm, Type& type) {
   // A collection would change the candidates, so there must be none while they are read.
   found->items.reserve(vm, candidates.size() + native_types().size());
   for (const NativeTypeEntry& entry : native_types()) {
-    if (lists_as_base(*entry.type, type) && entry.type != &outside_type) found->append(vm, entry.type);
+    if (lists_as_base(*entry.type, type) && entry.type != &outside_type)
+      found->append(vm, entry.type);
   }
   for (Type* candidate : candidates) {
     if (lists_as_base(*candidate, type) && is_visible(*candidate)) found->append(vm, candidate);
@@ -210,7 +212,12 @@ Object* make_object(Vm& vm, Type& type, size_t extra) {
     object->kind = type.instance_kind;
     object->owner = vm.jail_id;
   }
-  if (type.special(Special::Del)) register_finalizer(vm, *object);
+  if (Value finalizer = type.special(Special::Del)) {
+    register_finalizer(vm, *object);
+    if (!vm.watches_lifetimes && is<Function>(finalizer) &&
+        is_programs_own(vm, *as<Function>(finalizer)->code))
+      watch_lifetimes(vm);
+  }
   return object;
 }
 

@@ -137,6 +137,7 @@ class Vm {
   Jail* served = nullptr;  // the jail that the running code is doing a guarded operation for
   Grant* grants = nullptr;
   bool has_waiting_finalizers = false;
+  bool watches_lifetimes = false;
   Watchdog* alarm = nullptr;  // for the deadlines of nested jails
   Host* host;
   // Called at a poll when the profiler asks for the Python frames.

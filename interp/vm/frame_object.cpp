@@ -3,9 +3,9 @@
 
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/module.h"
+#include "interp/objects/ownership.h"
 #include "interp/vm/generator.h"
 #include "interp/vm/introspection.h"
-#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -22,7 +22,8 @@ Frame* caller_in_view(const Frame& frame) { return if_in_view(frame.caller); }
 // What a variable holds, through its cell if it has been given one yet.
 Value value_of_variable(Frame& frame, size_t index) {
   Value value = frame[index];
-  bool in_cell = (frame.image().variables[index].flags & (VariableImage::kCell | VariableImage::kFree)) != 0;
+  bool in_cell =
+      (frame.image().variables[index].flags & (VariableImage::kCell | VariableImage::kFree)) != 0;
   return in_cell && value && is<Cell>(value) ? as<Cell>(value)->contents : value;
 }
 
@@ -46,7 +47,8 @@ Value frame_locals(Vm& vm, FrameObject& self) {
 FrameObject* frame_back(Vm& vm, FrameObject& self) {
   if (self.has_ended()) return self.back;
   Frame& frame = *self.frame;
-  bool is_suspended = (frame.exit & Frame::kInGenerator) != 0 && Generator::of(frame).state != Generator::State::Running;
+  bool is_suspended = (frame.exit & Frame::kInGenerator) != 0 &&
+                      Generator::of(frame).state != Generator::State::Running;
   return is_suspended || caller_in_view(frame) == nullptr ? nullptr : object_of(vm, *frame.caller);
 }
 
@@ -56,7 +58,9 @@ Dict* frame_builtins(Vm&, FrameObject& self) { return self.frame->executable->bu
 uint32_t frame_line(Vm&, FrameObject& self) { return line_of_frame(self); }
 size_t frame_offset(Vm&, FrameObject& self) { return 2 * self.frame->index_of(self.frame->pc); }
 
-Object* frame_jail(Vm& vm, FrameObject& self) { return vm.jails.empty() ? nullptr : vm.owner_of(self).object; }
+Object* frame_jail(Vm& vm, FrameObject& self) {
+  return vm.jails.empty() ? nullptr : vm.owner_of(self).object;
+}
 
 bool traces_lines(Vm&, FrameObject& self) { return !self.skips_lines; }
 void set_traces_lines(Vm&, FrameObject& self, bool on) { self.skips_lines = !on; }
@@ -65,13 +69,15 @@ void set_traces_opcodes(Vm&, FrameObject& self, bool on) { self.traces_opcodes =
 Status frame_clear(Vm& vm, FrameObject& self) {
   if (!self.has_ended()) {
     Frame& frame = *self.frame;
-    if ((frame.exit & Frame::kInGenerator) == 0 || Generator::of(frame).state == Generator::State::Running) {
+    if ((frame.exit & Frame::kInGenerator) == 0 ||
+        Generator::of(frame).state == Generator::State::Running) {
       return raise(vm, exc::RuntimeError, "cannot clear an executing frame");
     }
     TRY(finalize_generator(vm, Generator::of(frame)));
     if (!self.has_ended()) return {};
   }
-  for (size_t index = 0; index < self.copy.executable->variable_count; ++index) self.copy[index] = Value();
+  for (size_t index = 0; index < self.copy.executable->variable_count; ++index)
+    self.copy[index] = Value();
   self.locals = nullptr;
   self.trace = Value();
   return {};
@@ -79,8 +85,8 @@ Status frame_clear(Vm& vm, FrameObject& self) {
 
 Result<Str*> frame_repr(Vm& vm, FrameObject& self) {
   Code& code = code_of_frame(self);
-  return message(vm, "<frame at {}, file {}, line {}, code {}>", Address{self}, TRY(repr(vm, code.filename)),
-                 line_of_frame(self), code.name);
+  return message(vm, "<frame at {}, file {}, line {}, code {}>", Address{self},
+                 TRY(repr(vm, code.filename)), line_of_frame(self), code.name);
 }
 
 constexpr Member kFrameMembers[] = {
@@ -94,7 +100,8 @@ constexpr Member kFrameMembers[] = {
     property<frame_offset>("f_lasti"),
     writable_field<&FrameObject::trace>("f_trace"),
     property<traces_lines, set_traces_lines>("f_trace_lines"),
-    property<binding::read_field<&FrameObject::traces_opcodes>, set_traces_opcodes>("f_trace_opcodes"),
+    property<binding::read_field<&FrameObject::traces_opcodes>, set_traces_opcodes>(
+        "f_trace_opcodes"),
     method<frame_clear>("clear"),
     method<frame_repr>("__repr__"),
 };
@@ -110,7 +117,7 @@ Result<Value> traceback_new(Vm& vm, Type&, Value next, FrameObject& frame, int o
   auto* entry = make<Traceback>(vm);
   entry->next = rest;
   entry->frame = &frame;
-  entry->instruction = offset < 0 ? -1 : offset / 2;
+  entry->offset = offset;
   entry->line = line;
   return entry;
 }
@@ -126,7 +133,6 @@ Status set_next(Vm& vm, Traceback& self, Optional<Value> value) {
   return {};
 }
 
-int64_t traceback_offset(Vm&, Traceback& self) { return self.instruction < 0 ? -1 : 2 * int64_t{self.instruction}; }
 int32_t traceback_line(Vm&, Traceback& self) { return static_cast<int32_t>(line_of(self)); }
 List* traceback_names(Vm& vm, Traceback&) {
   return List::of(vm, {"tb_frame"_s, "tb_next"_s, "tb_lasti"_s, "tb_lineno"_s});
@@ -136,7 +142,7 @@ constexpr Member kTracebackMembers[] = {
     constructor<traceback_new>("tb_next, tb_frame, tb_lasti, tb_lineno"),
     property<binding::read_field<&Traceback::next>, set_next>("tb_next"),
     field<&Traceback::frame>("tb_frame"),
-    property<traceback_offset>("tb_lasti"),
+    field<&Traceback::offset>("tb_lasti"),
     property<traceback_line>("tb_lineno"),
     method<traceback_names>("__dir__"),
 };
@@ -151,8 +157,10 @@ uint32_t nearest_line(const Code& code, size_t index) {
 
 }  // namespace
 
-Type FrameObject::klass{{.name = "frame", .layout = layout_of<FrameObject>(), .members = kFrameMembers}};
-Type Traceback::klass{{.name = "traceback", .layout = layout_of<Traceback>(), .members = kTracebackMembers}};
+Type FrameObject::klass{
+    {.name = "frame", .layout = layout_of<FrameObject>(), .members = kFrameMembers}};
+Type Traceback::klass{
+    {.name = "traceback", .layout = layout_of<Traceback>(), .members = kTracebackMembers}};
 
 FrameObject* object_of(Vm& vm, Frame& frame) {
   if ((frame.exit & Frame::kHasObject) == 0) {
@@ -168,7 +176,8 @@ FrameObject* object_of(Vm& vm, Frame& frame) {
 
 void detach_frame_object(Vm& vm, Frame& frame) {
   FrameObject& object = *frame.object;
-  if (frame.caller != nullptr && object.keeps_caller && frame.caller->executable->code->owner == object.owner) {
+  if (frame.caller != nullptr && object.keeps_caller &&
+      frame.caller->executable->code->owner == object.owner) {
     try {
       object.back = object_of(vm, *frame.caller);
     } catch (const OutOfMemory&) {
@@ -176,7 +185,8 @@ void detach_frame_object(Vm& vm, Frame& frame) {
     }
   }
   object.copy = {.pc = frame.pc, .executable = frame.executable, .function = frame.function};
-  for (size_t index = 0; index < frame.executable->variable_count; ++index) object.copy[index] = frame[index];
+  for (size_t index = 0; index < frame.executable->variable_count; ++index)
+    object.copy[index] = frame[index];
   object.frame = &object.copy;
   frame.exit &= ~Frame::kHasObject;
 }
@@ -194,12 +204,18 @@ Result<Value> current_locals(Vm& vm) {
   return frame_locals(vm, *object_of(vm, *frame));
 }
 
-Code* current_code(Vm& vm) { return running_frame(vm) != nullptr ? vm.frame->executable->code : nullptr; }
-Dict* current_builtins(Vm& vm) { return running_frame(vm) != nullptr ? vm.frame->executable->builtins : nullptr; }
+Code* current_code(Vm& vm) {
+  return running_frame(vm) != nullptr ? vm.frame->executable->code : nullptr;
+}
+Dict* current_builtins(Vm& vm) {
+  return running_frame(vm) != nullptr ? vm.frame->executable->builtins : nullptr;
+}
 
 Dict* current_globals(Vm& vm) {
   const Executable* running = running_frame(vm) != nullptr ? vm.frame->executable : nullptr;
-  return running != nullptr && (running->has_open_globals || is_visible(*running->globals)) ? running->globals : nullptr;
+  return running != nullptr && (running->has_open_globals || is_visible(*running->globals))
+             ? running->globals
+             : nullptr;
 }
 
 Code& code_of_frame(Object& frame) { return *frame_of(frame).executable->code; }
@@ -212,8 +228,8 @@ uint32_t line_of_frame(Object& object) {
 
 uint32_t line_of(Traceback& entry) {
   const Code& code = code_of_frame(*entry.frame);
-  if (entry.line == -1 && static_cast<uint32_t>(entry.instruction) < code.image->positions.size) {
-    entry.line = static_cast<int32_t>(nearest_line(code, entry.instruction));
+  if (entry.line == -1 && entry.instruction() < code.image->positions.size) {
+    entry.line = static_cast<int32_t>(nearest_line(code, entry.instruction()));
   }
   return entry.line;
 }
@@ -221,8 +237,10 @@ uint32_t line_of(Traceback& entry) {
 Status set_recursion_limit(Vm& vm, int64_t limit) {
   int64_t depth = vm.jail->recursion_limit - vm.depth_left;
   if (depth >= limit) {
-    return raise(vm, exc::RecursionError,
-                 "cannot set the recursion limit to {} at the recursion depth {}: the limit is too low", limit, depth);
+    return raise(
+        vm, exc::RecursionError,
+        "cannot set the recursion limit to {} at the recursion depth {}: the limit is too low",
+        limit, depth);
   }
   vm.jail->recursion_limit = limit;
   vm.depth_left = limit - depth;
@@ -230,17 +248,20 @@ Status set_recursion_limit(Vm& vm, int64_t limit) {
 }
 
 Result<ImplicitSuper> implicit_super_arguments(Vm& vm) {
-  if (running_frame(vm) == nullptr) return raise(vm, exc::RuntimeError, "super(): no current frame");
+  if (running_frame(vm) == nullptr)
+    return raise(vm, exc::RuntimeError, "super(): no current frame");
   Frame& frame = *vm.frame;
   const CodeImage& image = frame.image();
   if (image.positional_count == 0) return raise(vm, exc::RuntimeError, "super(): no arguments");
   Value self = value_of_variable(frame, 0);
   if (!self) return raise(vm, exc::RuntimeError, "super(): arg[0] deleted");
-  for (size_t index = image.variables.size - image.free_count; index < image.variables.size; ++index) {
+  for (size_t index = image.variables.size - image.free_count; index < image.variables.size;
+       ++index) {
     if (image.variables[index].name.text() != "__class__") continue;
     Value type = value_of_variable(frame, index);
     if (!type) return raise(vm, exc::RuntimeError, "super(): empty __class__ cell");
-    if (!is<Type>(type)) return raise(vm, exc::RuntimeError, "super(): __class__ is not a type ({})", type_of(type));
+    if (!is<Type>(type))
+      return raise(vm, exc::RuntimeError, "super(): __class__ is not a type ({})", type_of(type));
     return ImplicitSuper{as<Type>(type), self};
   }
   return raise(vm, exc::RuntimeError, "super(): __class__ cell not found");

@@ -3,9 +3,10 @@
 
 #include "interp/objects/attributes.h"
 #include "interp/objects/exceptions/layouts.h"
+#include "interp/objects/module.h"
+#include "interp/objects/ownership.h"
 #include "interp/vm/frame_object.h"
 #include "interp/vm/ops/handlers.h"
-#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -21,7 +22,9 @@ Status check_resumable(Vm& vm, Generator& generator) {
   return {};
 }
 
-Raised raise_reused(Vm& vm) { return raise(vm, exc::RuntimeError, "cannot reuse already awaited coroutine"); }
+Raised raise_reused(Vm& vm) {
+  return raise(vm, exc::RuntimeError, "cannot reuse already awaited coroutine");
+}
 
 Result<Outcome> run_generator(Vm& vm, Generator& generator, Handler first) {
   Value value = TRY(run(vm, first));
@@ -97,16 +100,19 @@ Result<Exception*> exception_to_throw(Vm& vm, Values arguments) {
     return raise(vm, exc::TypeError, "throw() third argument must be a traceback object");
   }
   Exception* exception = try_as<Exception>(thrown);
-  if (auto* type = try_as<Type>(thrown); type != nullptr && type->is_subtype_of(exc::BaseException)) {
+  if (auto* type = try_as<Type>(thrown);
+      type != nullptr && type->is_subtype_of(exc::BaseException)) {
     if (is<Exception>(value) && type_of(value).is_subtype_of(*type)) {
       exception = as<Exception>(value);
     } else {
-      Values given = is<Tuple>(value) ? as<Tuple>(value)->items() : Values(&value, value.is_none() ? 0 : 1);
+      Values given =
+          is<Tuple>(value) ? as<Tuple>(value)->items() : Values(&value, value.is_none() ? 0 : 1);
       Result<Exception*> made = make_exception(vm, *type, given);
       exception = made.failed() ? take_raised(vm) : made.take();
     }
   } else if (exception == nullptr) {
-    return raise(vm, exc::TypeError, "exceptions must be classes or instances deriving from BaseException, not {}",
+    return raise(vm, exc::TypeError,
+                 "exceptions must be classes or instances deriving from BaseException, not {}",
                  type_of(thrown));
   } else if (!value.is_none()) {
     return raise(vm, exc::TypeError, "instance exception may not have a separate value");
@@ -152,7 +158,8 @@ Result<Outcome> send_into_generator(Vm& vm, Generator& generator, Value sent) {
     return Outcome{kNone, true};
   }
   if (generator.state == State::Created && !sent.is_none()) {
-    return raise(vm, exc::TypeError, "can't send non-None value to a just-started {}", generator.noun());
+    return raise(vm, exc::TypeError, "can't send non-None value to a just-started {}",
+                 generator.noun());
   }
   Frame& frame = generator.frame;
   bool is_delegating = generator.state == State::Delegating;
@@ -167,11 +174,15 @@ Result<Outcome> send_into_generator(Vm& vm, Generator& generator, Value sent) {
 }
 
 Result<Outcome> send_into(Vm& vm, Value iterator, Value sent) {
-  if (Generator* generator = as_delegate_generator(iterator)) return send_into_generator(vm, *generator, sent);
-  if (Outcome outcome = TRY(send_into_async_step(vm, iterator, sent)); outcome.value) return outcome;
-  if (!sent.is_none() || !is_iterator(iterator)) return outcome_of(vm, call_method(vm, iterator, "send"_s, {sent}));
+  if (Generator* generator = as_delegate_generator(iterator))
+    return send_into_generator(vm, *generator, sent);
+  if (Outcome outcome = TRY(send_into_async_step(vm, iterator, sent)); outcome.value)
+    return outcome;
+  if (!sent.is_none() || !is_iterator(iterator))
+    return outcome_of(vm, call_method(vm, iterator, "send"_s, {sent}));
   const Type& type = type_of(iterator);
-  if (type.next == nullptr || type.has(kHeapType) || is_foreign(vm, iterator)) return outcome_of(vm, next_or_raise(vm, iterator));
+  if (type.next == nullptr || type.has(kHeapType) || is_foreign(vm, iterator))
+    return outcome_of(vm, next_or_raise(vm, iterator));
   if (vm.native_stack_is_low()) return raise_recursion_error(vm, "");
   Result<Value> item = type.next(vm, *iterator.as_object());
   if (!item.failed() && !item.take()) return Outcome{kNone, true};
@@ -180,7 +191,8 @@ Result<Outcome> send_into(Vm& vm, Value iterator, Value sent) {
 
 Result<Outcome> throw_into_generator(Vm& vm, Generator& generator, Values arguments, bool closes) {
   if (generator.owner != vm.jail_id) [[unlikely]] {
-    return drive_foreign(vm, generator, [&] { return throw_into_generator(vm, generator, arguments, closes); });
+    return drive_foreign(vm, generator,
+                         [&] { return throw_into_generator(vm, generator, arguments, closes); });
   }
   TRY(check_resumable(vm, generator));
   if (generator.state == State::Delegating && closes && means_exit(arguments[0])) {
@@ -220,7 +232,8 @@ Status close_generator(Vm& vm, Generator& generator) {
     static_cast<void>(raise_with(vm, exc::GeneratorExit, {}));
   }
   Result<Outcome> outcome = raise_inside(vm, generator, true);
-  if (outcome.failed()) return catch_raised(vm, exc::GeneratorExit) != nullptr ? Status() : Raised{};
+  if (outcome.failed())
+    return catch_raised(vm, exc::GeneratorExit) != nullptr ? Status() : Raised{};
   if (outcome.take().returned) return {};
   return raise(vm, exc::RuntimeError, "{} ignored GeneratorExit", generator.noun());
 }
@@ -232,6 +245,10 @@ Status finalize_generator(Vm& vm, Generator& generator) {
     return {};
   }
   if (generator.is_coroutine() && generator.state == State::Created) {
+    if (generator.origin != nullptr) {
+      TRY(call(vm, TRY(import_from(vm, "warnings"_s, "_warn_unawaited_coroutine"_s)), {generator}));
+      return close_generator(vm, generator);
+    }
     Str* name = as<Str>(generator.qualified_name.value_or(generator.code().qualified_name));
     TRY(warn(vm, exc::RuntimeWarning, message(vm, "coroutine '{}' was never awaited", name)));
   }
@@ -254,11 +271,15 @@ bool is_awaitable_generator(Value value) {
 Result<Value> awaitable_iterator(Vm& vm, Value value) {
   if (is_awaitable_generator(value)) return value;
   Value method = type_of(value).special(Special::Await);
-  if (!method) return raise(vm, exc::TypeError, "object {} can't be used in 'await' expression", type_of(value));
+  if (!method)
+    return raise(vm, exc::TypeError, "object {} can't be used in 'await' expression",
+                 type_of(value));
   Value iterator = TRY(call_unbound(vm, method, {value}));
-  if (is_awaitable_generator(iterator)) return raise(vm, exc::TypeError, "__await__() returned a coroutine");
+  if (is_awaitable_generator(iterator))
+    return raise(vm, exc::TypeError, "__await__() returned a coroutine");
   if (is_iterator(iterator)) return iterator;
-  return raise(vm, exc::TypeError, "__await__() returned non-iterator of type '{}'", type_of(iterator));
+  return raise(vm, exc::TypeError, "__await__() returned non-iterator of type '{}'",
+               type_of(iterator));
 }
 
 }  // namespace stockade::py

@@ -20,16 +20,17 @@ struct Generator : Object {
   HandledException handled;
   Value name;  // these two are empty while they are the code's
   Value qualified_name;
-  Value finalizer;  // from sys.set_asyncgen_hooks
+  Value finalizer;  // an async generator's, from sys.set_asyncgen_hooks
+  Tuple* origin;    // a coroutine's cr_origin
   Frame frame;      // its registers follow
 
-  static Generator& of(Frame& frame) {
-    return *(reinterpret_cast<Generator*>(&frame + 1) - 1);
-  }
+  static Generator& of(Frame& frame) { return *(reinterpret_cast<Generator*>(&frame + 1) - 1); }
   bool is_plain() const { return shape == &klass.root; }
   bool is_coroutine() const { return shape == &coroutine_klass.root; }
   bool is_async() const { return shape == &async_klass.root; }
-  const char* noun() const { return is_plain() ? "generator" : is_async() ? "async generator" : "coroutine"; }
+  const char* noun() const {
+    return is_plain() ? "generator" : is_async() ? "async generator" : "coroutine";
+  }
   Code& code() const { return *frame.executable->code; }
   // What it is delegating to, or None.
   Value delegate() { return state == State::Delegating ? frame[frame.pc->b] : kNone; }
@@ -38,7 +39,8 @@ struct Generator : Object {
 inline constexpr uint32_t kResumedBy = Frame::kToNative | Frame::kToLoop | Frame::kToDelegator;
 
 // Makes its frame the running one. `exit` is one of kResumedBy.
-[[gnu::always_inline]] inline void enter_generator(Vm& vm, Generator& generator, Frame* caller, uint32_t exit) {
+[[gnu::always_inline]] inline void enter_generator(Vm& vm, Generator& generator, Frame* caller,
+                                                   uint32_t exit) {
   generator.frame.caller = caller;
   generator.frame.exit = (generator.frame.exit & ~kResumedBy) | exit;
   generator.handled.outer = vm.handled;
@@ -48,7 +50,8 @@ inline constexpr uint32_t kResumedBy = Frame::kToNative | Frame::kToLoop | Frame
   --vm.depth_left;
 }
 
-[[gnu::always_inline]] inline Frame* leave_generator(Vm& vm, Generator& generator, Generator::State state) {
+[[gnu::always_inline]] inline Frame* leave_generator(Vm& vm, Generator& generator,
+                                                     Generator::State state) {
   Frame* caller = generator.frame.caller;
   vm.handled = generator.handled.outer;
   vm.frame = caller;
@@ -73,7 +76,8 @@ struct Outcome {
 Result<Outcome> send_into(Vm& vm, Value iterator, Value sent);
 Result<Outcome> send_into_generator(Vm& vm, Generator& generator, Value sent);
 // `arguments` are those of throw(). A GeneratorExit closes what it delegates to, if `closes`.
-Result<Outcome> throw_into_generator(Vm& vm, Generator& generator, Values arguments, bool closes = true);
+Result<Outcome> throw_into_generator(Vm& vm, Generator& generator, Values arguments,
+                                     bool closes = true);
 Status close_generator(Vm& vm, Generator& generator);
 Status finalize_generator(Vm& vm, Generator& generator);
 // The value, or StopIteration.

@@ -23,7 +23,8 @@ struct Driven {
 template <>
 struct Convert<Driven> : ConvertByValue<Driven> {
   static Result<Driven> from(Vm& vm, Value value, ArgumentSite site) {
-    if (&type_of(value) != site.args.callee->declarer) return raise_wrong_type(vm, site, "generator", value);
+    if (&type_of(value) != site.args.callee->declarer)
+      return raise_wrong_type(vm, site, "generator", value);
     auto* wrapper = try_as<CoroutineWrapper>(value);
     return Driven{wrapper != nullptr ? wrapper->coroutine : as<Generator>(value)};
   }
@@ -40,7 +41,8 @@ Result<Value> driven_send(Vm& vm, Driven self, Value sent) {
   return yielded_or_stop(vm, send_into_generator(vm, *self.generator, sent));
 }
 Result<Value> driven_next(Vm& vm, Driven self) { return driven_send(vm, self, kNone); }
-Result<Value> driven_throw(Vm& vm, Driven self, Value thrown, Optional<Value> value, Optional<Value> traceback) {
+Result<Value> driven_throw(Vm& vm, Driven self, Value thrown, Optional<Value> value,
+                           Optional<Value> traceback) {
   Value arguments[] = {thrown, value.value, traceback.value};
   size_t count = traceback.given ? 3 : value.given ? 2 : 1;
   return yielded_or_stop(vm, throw_into_generator(vm, *self.generator, Values(arguments, count)));
@@ -55,7 +57,9 @@ CoroutineWrapper* coroutine_await(Vm& vm, Driven self) {
 CoroutineWrapper* wrapper_iter(Vm&, CoroutineWrapper& self) { return &self; }
 
 Value get_name(Vm&, Generator& self) { return self.name.value_or(self.code().name); }
-Value get_qualified_name(Vm&, Generator& self) { return self.qualified_name.value_or(self.code().qualified_name); }
+Value get_qualified_name(Vm&, Generator& self) {
+  return self.qualified_name.value_or(self.code().qualified_name);
+}
 
 template <Value Generator::* kField>
 Status set_text(Vm& vm, Generator& self, Optional<Value> value) {
@@ -68,15 +72,20 @@ Status set_text(Vm& vm, Generator& self, Optional<Value> value) {
 }
 
 Str* generator_repr(Vm& vm, Generator& self) {
-  return message(vm, "<{} object {} at {}>", self.type(), as<Str>(get_qualified_name(vm, self)), Address{self});
+  return message(vm, "<{} object {} at {}>", self.type(), as<Str>(get_qualified_name(vm, self)),
+                 Address{self});
 }
 
-FrameObject* get_frame(Vm& vm, Generator& self) { return self.state == State::Done ? nullptr : object_of(vm, self.frame); }
+FrameObject* get_frame(Vm& vm, Generator& self) {
+  return self.state == State::Done ? nullptr : object_of(vm, self.frame);
+}
 Code* get_code(Vm&, Generator& self) { return &self.code(); }
 Value get_delegate(Vm&, Generator& self) { return self.delegate(); }
-Value get_origin(Vm&, Generator&) { return kNone; }
+
 bool is_running(Vm&, Generator& self) { return self.state == State::Running; }
-bool is_suspended(Vm&, Generator& self) { return self.state == State::Suspended || self.state == State::Delegating; }
+bool is_suspended(Vm&, Generator& self) {
+  return self.state == State::Suspended || self.state == State::Delegating;
+}
 
 #define STOCKADE_DRIVING_MEMBERS \
   method<driven_send>("send"), method<driven_throw>("throw"), method<driven_close>("close")
@@ -88,16 +97,19 @@ constexpr Member kCommonMembers[] = {
     method<finalize_generator>("__del__"),
 };
 constexpr Member kGeneratorMembers[] = {
-    STOCKADE_DRIVING_MEMBERS,           method<driven_next>("__next__"),
-    property<get_frame>("gi_frame"),    property<get_code>("gi_code"),
-    property<is_running>("gi_running"), property<is_suspended>("gi_suspended"),
+    STOCKADE_DRIVING_MEMBERS,
+    method<driven_next>("__next__"),
+    property<get_frame>("gi_frame"),
+    property<get_code>("gi_code"),
+    property<is_running>("gi_running"),
+    property<is_suspended>("gi_suspended"),
     property<get_delegate>("gi_yieldfrom"),
 };
 constexpr Member kCoroutineMembers[] = {
     STOCKADE_DRIVING_MEMBERS,           method<coroutine_await>("__await__"),
     property<get_frame>("cr_frame"),    property<get_code>("cr_code"),
     property<is_running>("cr_running"), property<is_suspended>("cr_suspended"),
-    property<get_delegate>("cr_await"), property<get_origin>("cr_origin"),
+    property<get_delegate>("cr_await"), field<&Generator::origin>("cr_origin"),
 };
 constexpr Member kAsyncMembers[] = {
     method<async_generator_iter>("__aiter__"),
@@ -116,7 +128,8 @@ constexpr Member kWrapperMembers[] = {
     method<wrapper_iter>("__iter__"),
 };
 
-constexpr TypeSpec spec_for(const char* name, Span<const Member> members, uint32_t flags, NextFunction next = nullptr) {
+constexpr TypeSpec spec_for(const char* name, Span<const Member> members, uint32_t flags,
+                            NextFunction next = nullptr) {
   return {.name = name,
           .layout = layout_of<Generator>(),
           .flags = kWeakReferable | flags,
@@ -133,7 +146,8 @@ Type CoroutineWrapper::klass{{
 
 }  // namespace
 
-Type Generator::klass{spec_for("generator", kGeneratorMembers, 0, next_of<Generator, generator_item>)};
+Type Generator::klass{
+    spec_for("generator", kGeneratorMembers, 0, next_of<Generator, generator_item>)};
 Type Generator::coroutine_klass{spec_for("coroutine", kCoroutineMembers, 0)};
 Type Generator::async_klass{spec_for("async_generator", kAsyncMembers, kGeneric)};
 

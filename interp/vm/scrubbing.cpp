@@ -3,8 +3,6 @@
 #include <cstring>
 
 namespace stockade::py {
-namespace {
-
 [[gnu::noinline, clang::no_sanitize("address")]] void clear_stack_below() {
 #ifdef STOCKADE_SANITIZE
   std::byte below[32 << 10];
@@ -13,8 +11,6 @@ namespace {
 #endif
   explicit_bzero(below, sizeof below);
 }
-
-}  // namespace
 
 HANDLER(scrub_and_restart) {
   clear_stack_below();

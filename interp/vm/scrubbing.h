@@ -13,7 +13,10 @@ namespace stockade::py {
 
 inline constexpr unsigned kMostScrubRuns = 15;  // twice the scrubs, as each one restarts the step
 
+void clear_stack_below();
 HANDLER(scrub_and_restart);
+// Collects promptly, then goes on at pc.
+HANDLER(collect_after_delete);
 // The running step has made a large cell, or asked for a collection.
 void scrub_before_this_step(Vm& vm);
 

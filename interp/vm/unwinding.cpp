@@ -51,7 +51,7 @@ void add_entry(Vm& vm, Exception& exception, Frame& frame) {
   auto* entry = make<Traceback>(vm);
   entry->next = exception.traceback;
   entry->frame = object;
-  entry->instruction = static_cast<int32_t>(frame.index_of(frame.pc));
+  entry->offset = static_cast<int32_t>(2 * frame.index_of(frame.pc));
   entry->line = -1;
   exception.traceback = entry;
 }
@@ -92,9 +92,8 @@ void rewind_from_cleanup(Vm& vm, Frame& frame) {
   Span<const PositionImage> positions = frame.image().positions.view();
   const Traceback* entry = vm.raised->traceback;
   if (positions[frame.index_of(frame.pc)].line == 0 && (frame.exit & Frame::kHasObject) != 0 &&
-      entry != nullptr && entry->frame == frame.object &&
-      static_cast<size_t>(entry->instruction) < positions.size()) {
-    frame.pc = frame.executable->steps + entry->instruction;
+      entry != nullptr && entry->frame == frame.object && entry->instruction() < positions.size()) {
+    frame.pc = frame.executable->steps + entry->instruction();
   }
 }
 

@@ -2,6 +2,7 @@
 #include "interp/modules/io/host_calls.h"
 #include "interp/modules/io/standard_streams.h"
 #include "interp/modules/io/text_file.h"
+#include "interp/objects/lifetime.h"
 #include "interp/objects/module.h"
 
 namespace stockade::py {
@@ -39,6 +40,8 @@ struct PrintOptions {
 };
 
 Status builtin_print(Vm& vm, Args args) {
+  if (vm.watches_lifetimes) [[unlikely]]
+    collect_promptly(vm);
   PrintOptions options;
   for (size_t i = 0; i < args.keyword_count(); ++i)
     TRY(options.set(vm, *as<Str>(args.keywords->at(i)), args.keyword_values()[i]));

@@ -42,8 +42,10 @@ std::string_view read_file(Vm& vm, std::string_view path) {
 std::string_view decoded(Vm& vm, std::string_view bytes, bool may_run_python) {
   HeapWorkspace workspace(vm, ""_s);
   SourceEncoding encoding = find_encoding(workspace, bytes);
-  if (encoding.declared.empty() || encoding.declared == "utf-8" || !may_run_python) return encoding.body;
-  Result<Str*> text = decode(vm, Bytes::of(vm, encoding.body)->bytes(), Str::from(vm, encoding.declared));
+  if (encoding.declared.empty() || encoding.declared == "utf-8" || !may_run_python)
+    return encoding.body;
+  Result<Str*> text =
+      decode(vm, Bytes::of(vm, encoding.body)->bytes(), Str::from(vm, encoding.declared));
   if (!text.failed()) return text.take()->printable_utf8(vm);
   take_raised(vm);
   return {};
@@ -52,7 +54,8 @@ std::string_view decoded(Vm& vm, std::string_view bytes, bool may_run_python) {
 std::string_view source_of(Vm& vm, Str* filename, bool may_run_python) {
   Dict* known = vm.state<KnownSources>().by_filename;
   if (Value source = known != nullptr ? known->get_name(vm, filename) : Value()) {
-    return is<Str>(source) ? as<Str>(source)->printable_utf8(vm) : decoded(vm, as<Bytes>(source)->text(), may_run_python);
+    return is<Str>(source) ? as<Str>(source)->printable_utf8(vm)
+                           : decoded(vm, as<Bytes>(source)->text(), may_run_python);
   }
   std::string_view path = filename->printable_utf8(vm);
   if (path.starts_with('<') && path.ends_with('>')) return {};
@@ -99,7 +102,8 @@ Focus focus_in(Vm& vm, std::string_view text) {
     HeapWorkspace inner_;
   } workspace(vm);
   try {
-    const ast::Expr& root = *parse(workspace, text, {.mode = ParseMode::Eval})->as<ast::Expression>().body;
+    const ast::Expr& root =
+        *parse(workspace, text, {.mode = ParseMode::Eval})->as<ast::Expression>().body;
     if (const auto* binary = root.try_as<ast::BinOp>()) {
       return operator_in(text, binary->left->range.end_column, binary->right->range.column);
     }
@@ -114,8 +118,11 @@ Focus focus_in(Vm& vm, std::string_view text) {
   return {};
 }
 
-void add_carets(Vm& vm, StrBuilder& out, Str* margin, std::string_view line, size_t indent, const PositionImage& at) {
-  if (at.line == 0 || at.column == PositionImage::kUnknown || at.end_column == PositionImage::kUnknown) return;
+void add_carets(Vm& vm, StrBuilder& out, Str* margin, std::string_view line, size_t indent,
+                const PositionImage& at) {
+  if (at.line == 0 || at.column == PositionImage::kUnknown ||
+      at.end_column == PositionImage::kUnknown)
+    return;
   size_t start = at.column;
   size_t end = at.line == at.end_line ? at.end_column : line.find_last_not_of(" \t\f") + 1;
   if (start < indent || start > end || end > line.size()) return;
@@ -140,17 +147,19 @@ void remember_source(Vm& vm, Str* filename, Value source) {
   known->set_name(vm, filename, source);
 }
 
-void add_traceback_entry(Vm& vm, StrBuilder& out, Str* margin, Traceback& entry, bool may_run_python) {
+void add_traceback_entry(Vm& vm, StrBuilder& out, Str* margin, Traceback& entry,
+                         bool may_run_python) {
   const Code& code = code_of_frame(*entry.frame);
   uint32_t number = line_of(entry);
-  out.add(message(vm, "{}  File \"{}\", line {}, in {}\n", margin, code.filename, static_cast<int32_t>(number), code.name));
+  out.add(message(vm, "{}  File \"{}\", line {}, in {}\n", margin, code.filename,
+                  static_cast<int32_t>(number), code.name));
   std::string_view line = line_in(vm, source_of(vm, code.filename, may_run_python), number);
   if (line.empty()) return;
   size_t indent = 0;
   while (indent < line.size() && is_blank(line[indent])) ++indent;
   out.add(message(vm, "{}    {}\n", margin, line.substr(indent)));
-  if (static_cast<uint32_t>(entry.instruction) < code.image->positions.size) {
-    add_carets(vm, out, margin, line, indent, code.image->positions[entry.instruction]);
+  if (entry.instruction() < code.image->positions.size) {
+    add_carets(vm, out, margin, line, indent, code.image->positions[entry.instruction()]);
   }
 }
 

@@ -103,7 +103,15 @@ Status reference_init(Vm& vm, WeakReference&, Args args) {
   return check_arguments(vm, args, "__init__");
 }
 
-Object* reference_call(Vm&, WeakReference& self) { return self.target.get(); }
+[[gnu::noinline]] bool has_target(const WeakReference& self) {
+  return self.target.get() != nullptr;
+}
+
+Object* reference_call(Vm& vm, WeakReference& self) {
+  if (vm.watches_lifetimes && has_target(self)) [[unlikely]]
+    collect_promptly(vm);
+  return self.target.get();
+}
 Value reference_callback(Vm&, WeakReference& self) { return self.callback.value_or(kNone); }
 
 Result<int64_t> reference_hash(Vm& vm, WeakReference& self) {
@@ -156,6 +164,11 @@ Result<WeakLink*> make_weak_link(Vm& vm, Type& type, Value target, Value callbac
   if (!type_of(target).has(kWeakReferable) || !target.is_object())
     return raise(vm, exc::TypeError, "cannot create weak reference to '{}' object",
                  type_of(target));
+  // A program's own instance, as against the classes and functions that the library keeps track of.
+  if (!vm.watches_lifetimes && is<Instance>(target) &&
+      type_of(target).lookup(vm, "__module__"_s) == "__main__"_s) {
+    watch_lifetimes(vm);
+  }
   WeakLink* first = callback ? nullptr : first_weak_reference(vm, target);
   for (WeakLink* link = first; link != nullptr && is_shareable(*link); link = link->next.get()) {
     if (&link->type() == &type) return link;

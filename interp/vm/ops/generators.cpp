@@ -1,4 +1,5 @@
 // Making, suspending and delegating to generators, and the `async` protocols.
+#include "interp/objects/hooks.h"
 #include "interp/objects/lifetime.h"
 #include "interp/vm/generator.h"
 #include "interp/vm/ops/handlers.h"
@@ -24,6 +25,24 @@ using State = Generator::State;
     POLL_AND_GO_IN(*paused, paused->pc->target);                    \
   } while (false)
 
+// cr_origin: where the coroutine is being called from, if the program has asked to know.
+Tuple* origin_of_coroutine(Vm& vm, const Frame& frame) {
+  const auto* hooks = vm.existing_state<SystemHooks>();
+  if (hooks == nullptr || hooks->coroutine_origin_depth == 0) [[likely]]
+    return nullptr;
+  Vector<Value> places;
+  for (Frame* at = frame.caller;
+       at != nullptr && std::cmp_less(places.size(), hooks->coroutine_origin_depth);
+       at = at->caller) {
+    vm.poll();
+    const Code& code = *at->executable->code;
+    if (!is_visible(code)) break;
+    places.push(vm, Tuple::of(vm, {code.filename, Value::small(code.line_at(at->index_of(at->pc))),
+                                   code.name}));
+  }
+  return Tuple::of(vm, places.view());
+}
+
 Generator* generator_from(Vm& vm, Frame& frame) {
   const CodeImage& image = frame.image();
   auto* generator =
@@ -40,9 +59,20 @@ Generator* generator_from(Vm& vm, Frame& frame) {
 #pragma clang loop vectorize(disable) unroll(disable)
   for (size_t i = 0; i < image.variables.size; ++i) generator->frame[i] = frame[i];
   // With no handlers and nothing that it delegates to, closing it would run no code.
+  if (generator->is_coroutine()) generator->origin = origin_of_coroutine(vm, frame);
   if (image.handlers.size != 0 || !generator->is_plain() || frame.pc->variant != 0)
     register_finalizer(vm, *generator);
   return generator;
+}
+
+bool pauses_inside_block(const CodeImage& image) {
+  if ((image.flags & kCodeGenerator) == 0) return false;
+  for (const HandlerImage& handler : image.handlers.view()) {
+    for (size_t at = handler.start; at < handler.end; ++at) {
+      if (image.instructions[at].op == Op::Yield) return true;
+    }
+  }
+  return false;
 }
 
 HANDLER(start_generator) {
@@ -54,6 +84,11 @@ HANDLER(start_generator) {
 }  // namespace
 
 HANDLER(op_StartGenerator) {
+  // It may be dropped inside a `with` or `try`.
+  if (pauses_inside_block(frame.image()) && is_programs_own(vm, *frame.executable->code)) {
+    frame.pc = pc;
+    watch_lifetimes(vm);
+  }
   pc->a = static_cast<uint16_t>(frame.image().register_count);  // resuming writes to scratch
   for (const Instruction& instruction : frame.image().instructions.view()) {
     if (instruction.op == Op::YieldFrom) pc->variant = 1;

@@ -2,6 +2,7 @@
 #include "interp/objects/containers/dict.h"
 #include "interp/vm/import.h"
 #include "interp/vm/ops/handlers.h"
+#include "interp/vm/scrubbing.h"
 
 namespace stockade::py {
 namespace {
@@ -110,12 +111,38 @@ Result<Value> read_cell(Vm& vm, Frame& frame, size_t variable) {
 
 PRODUCER(load_any_cell) { return read_cell(vm, frame, pc->b); }
 
+[[gnu::noinline]] Status delete_global(Vm& vm, Frame& frame, const Step* pc) {
+  NamespaceAccess access(vm, frame);
+  if (!is_visible(*frame.executable->globals)) return raise_outside(vm);
+  if (!frame.executable->globals->remove_name(vm, pc->name)) return raise_undefined(vm, pc->name);
+  return {};
+}
+
+[[gnu::noinline]] Status delete_name(Vm& vm, Frame& frame, const Step* pc) {
+  NamespaceAccess access(vm, frame);
+  if (!delete_item(vm, frame[0], pc->name).failed()) return {};
+  take_raised(vm);
+  return raise_undefined(vm, pc->name);
+}
+
 }  // namespace
 
 HANDLER(op_Nop) { NEXT(); }
 HANDLER(op_Move) { PRODUCE_AND_NEXT(frame[pc->b]); }
 HANDLER(op_LoadConst) { PRODUCE_AND_NEXT(pc->constant); }
-HANDLER(op_Unbind) { PRODUCE_AND_NEXT(Value()); }
+
+#define NEXT_AFTER_DELETE()                             \
+  do {                                                  \
+    if (vm.watches_lifetimes) [[unlikely]]              \
+      CONTINUE_AT(collect_after_delete, frame, pc + 1); \
+    NEXT();                                             \
+  } while (false)
+
+HANDLER(op_Unbind) {
+  // `except ... as name` ends by binding None and unbinding it.
+  if (!std::exchange(frame[pc->a], Value()).is_object()) NEXT();
+  NEXT_AFTER_DELETE();
+}
 
 HANDLER(op_CheckBound) {
   if (!frame[pc->a]) [[unlikely]]
@@ -179,21 +206,19 @@ HANDLER(op_StoreGlobal) {
   NEXT();
 }
 
-ACTION(op_DeleteGlobal) {
-  NamespaceAccess access(vm, frame);
-  if (!is_visible(*frame.executable->globals)) return raise_outside(vm);
-  if (!frame.executable->globals->remove_name(vm, pc->name)) return raise_undefined(vm, pc->name);
-  return {};
+HANDLER(op_DeleteGlobal) {
+  frame.pc = pc;
+  ATTEMPT(delete_global(vm, frame, pc));
+  NEXT_AFTER_DELETE();
 }
 
 HANDLER(op_LoadName) { BECOME(names_are_globals(frame) ? op_LoadGlobal : load_name); }
 HANDLER(op_StoreName) { BECOME(names_are_globals(frame) ? op_StoreGlobal : store_name); }
 
-ACTION(op_DeleteName) {
-  NamespaceAccess access(vm, frame);
-  if (!delete_item(vm, frame[0], pc->name).failed()) return {};
-  take_raised(vm);
-  return raise_undefined(vm, pc->name);
+HANDLER(op_DeleteName) {
+  frame.pc = pc;
+  ATTEMPT(delete_name(vm, frame, pc));
+  NEXT_AFTER_DELETE();
 }
 
 ACTION(op_SetupAnnotations) {
