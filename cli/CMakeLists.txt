@@ -13,4 +13,4 @@ target_link_libraries(stockade PRIVATE stockade::sandbox stockade::accounting
 if(NOT STOCKADE_SANITIZE)
   target_link_options(stockade PRIVATE -static-pie -Wl,-z,pack-relative-relocs)
 endif()
-add_dependencies(stockade stockade-python)
+add_dependencies(stockade stockade-python stockade-keeper)

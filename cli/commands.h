@@ -10,5 +10,11 @@ namespace stockade::cli {
 using Arguments = std::vector<std::string>;
 
 int run_command(const Arguments& arguments);
+int exec_command(const Arguments& arguments);
+int limit_command(const Arguments& arguments);
+int doctor_command(const Arguments& arguments);
+
+// The folder of this program, and so of those that it starts.
+std::string program_folder();
 
 }  // namespace stockade::cli

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <exception>
+#include <filesystem>
 #include <stdexcept>
 
 #include "cli/commands.h"
@@ -21,6 +22,9 @@ struct Command {
 
 constexpr Command kCommands[] = {
     {"run", "Run a Python program, or a prompt, in a jail", run_command},
+    {"exec", "Run an untrusted native program, confined and under limits", exec_command},
+    {"limit", "Run your own program under the limits that you name", limit_command},
+    {"doctor", "Say what this kernel supports, and what follows from it", doctor_command},
 };
 
 void print_usage(std::FILE* out) {
@@ -58,6 +62,11 @@ int dispatch(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::string program_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
 }  // namespace stockade::cli
 
 int main(int count, char** arguments) {

@@ -36,8 +36,8 @@ std::expected<int, std::string> extent_of_option(const CLI::App& app, Arguments:
     }
     if (option->get_items_expected_max() == 0) continue;
     const bool takes_next = name_end == argument.size();
-    const bool has_value = takes_next ? at + 1 != end && !at[1].empty()
-                                      : !is_long || name_end + 1 < argument.size();
+    const bool has_value =
+        takes_next ? at + 1 != end && !at[1].empty() : !is_long || name_end + 1 < argument.size();
     if (!has_value) return std::unexpected(name + " needs a value");
     return takes_next ? 2 : 1;
   }
@@ -63,6 +63,16 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
       });
   app.add_option("--report", options.report, "Write how the run ended, as JSON")->type_name("FILE");
   app.add_flag("--stats", options.stats, "Say how the run ended, on standard error");
+}
+
+void add_common_options_without_defaults(CLI::App& app, CommonOptions& options) {
+  options.limits = {.memory_bytes = 0, .cpu = {}, .time = {}, .output_bytes = 0};
+  options.file_bytes = 0;
+  add_common_options(app, options);
+  for (CLI::Option* option : app.get_options()) {
+    const std::string help = option->get_description();
+    option->description(help.substr(0, std::min(help.find(" ("), help.find(';'))));
+  }
 }
 
 CLI::Option* add_repeated(CLI::App& app, const std::string& names, std::vector<std::string>& values,

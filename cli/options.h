@@ -21,6 +21,8 @@ struct CommonOptions {
 
 // Adds --memory, --cpu, --time, --output, --files, --env, --report and --stats.
 void add_common_options(CLI::App& app, CommonOptions& options);
+// The same, for a command that has no limit and changes no variable unless it is asked to.
+void add_common_options_without_defaults(CLI::App& app, CommonOptions& options);
 // An option that takes one value each time that it is given.
 CLI::Option* add_repeated(CLI::App& app, const std::string& names, std::vector<std::string>& values,
                           const std::string& help);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <climits>
 #include <nlohmann/json.hpp>
 
@@ -62,6 +63,30 @@ std::string stats_line(const sandbox::Outcome& outcome, const sandbox::Limits& l
       limits.memory_bytes == 0 ? "" : " of " + format_size(limits.memory_bytes));
 }
 
+std::string meta_report(const sandbox::NativeOutcome& outcome) {
+  using sandbox::Status;
+  std::string text =
+      fmt::format("time:{:.3f}\ntime-wall:{:.3f}\nmax-rss:{}\n", seconds_of(outcome.cpu),
+                  seconds_of(outcome.wall), outcome.peak_resident_bytes >> 10);
+  if (outcome.status == Status::kMemory) text += "cg-oom-killed:1\n";
+  if (outcome.own_exit_code) text += fmt::format("exitcode:{}\n", *outcome.own_exit_code);
+  if (outcome.signal) text += fmt::format("exitsig:{}\n", *outcome.signal);
+  if (outcome.killed) text += "killed:1\n";
+  if (outcome.status == Status::kOk) return text;
+  const bool timed_out = outcome.status == Status::kCpu || outcome.status == Status::kWall;
+  const std::string_view failure = outcome.signal ? "SG" : "RE";
+  return text + fmt::format("status:{}\nmessage:{}\n", timed_out ? "TO" : failure,
+                            outcome.error
+                                ? outcome.error->message
+                                : fmt::format("Exited with error status {}", outcome.exit_code));
+}
+
+std::string meta_report_of_failure(std::string_view reason) {
+  std::string line = sandbox::safe_text(reason);
+  std::ranges::replace_if(line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+  return "status:XX\nmessage:" + line + "\n";
+}
+
 void write_file(std::string_view option, const std::string& path, std::string_view text) {
   std::FILE* file = std::fopen(path.c_str(), "we");
   const bool written =
@@ -74,7 +99,8 @@ void write_file(std::string_view option, const std::string& path, std::string_vi
 
 void tell_user(std::string_view text) {
   static bool has_stalled = false;
-  const std::string shown = isatty(STDERR_FILENO) == 1 ? sandbox::safe_text(text) : std::string(text);
+  const std::string shown =
+      isatty(STDERR_FILENO) == 1 ? sandbox::safe_text(text) : std::string(text);
   pollfd stream{.fd = STDERR_FILENO, .events = POLLOUT};
   for (std::string_view rest = shown; !rest.empty();) {
     has_stalled = poll(&stream, 1, has_stalled ? 0 : kPatienceMilliseconds) == 0;

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "sandbox/controller/controller.h"
+#include "sandbox/native/native_program.h"
 
 namespace stockade::cli {
 
@@ -12,6 +12,9 @@ std::string json_report(const sandbox::Outcome& outcome);
 // The report of a run that never began, whose status is null.
 std::string json_report_of_failure(std::string_view reason);
 std::string stats_line(const sandbox::Outcome& outcome, const sandbox::Limits& limits);
+// In the format of the meta file of ioi/isolate.
+std::string meta_report(const sandbox::NativeOutcome& outcome);
+std::string meta_report_of_failure(std::string_view reason);
 
 // Makes `text` the whole of the file that `option` named. Throws std::system_error.
 void write_file(std::string_view option, const std::string& path, std::string_view text);

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <csignal>
-#include <filesystem>
 
 #include "cli/line_editor.h"
 #include "cli/mounts.h"
@@ -104,9 +103,7 @@ TextSink log_appender(const std::string& path) {
 }
 
 Settings make_settings(const RunOptions& options, bool has_prompt) {
-  const std::string own_path = std::filesystem::read_symlink("/proc/self/exe");
-  Settings settings{.worker = join(split(own_path).folder, kPythonWorkerName),
-                    .input = STDIN_FILENO};
+  Settings settings{.worker = join(program_folder(), kPythonWorkerName), .input = STDIN_FILENO};
   if (has_prompt && isatty(STDIN_FILENO) == 1) settings.line_editor = make_line_editor();
   if (!options.log.empty()) settings.on_input = log_appender(options.log);
   if (options.verbose) {

@@ -4,7 +4,7 @@ find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 stockade_library(protocol FOLDERS protocol)
 
 # The controller. It links no jemalloc, so any program can load it.
-stockade_library(sandbox FOLDERS vfs controller profile USES stockade::protocol)
+stockade_library(sandbox FOLDERS vfs controller native profile USES stockade::protocol)
 target_link_libraries(stockade_sandbox PRIVATE fmt::fmt-header-only)
 
 add_executable(make_worker_filter filter/make_filter.cpp)
@@ -29,3 +29,21 @@ if(STOCKADE_STATIC_WORKER)
 elseif(NOT STOCKADE_SANITIZE)
   target_link_options(stockade-python PRIVATE -static-libstdc++ -Wl,-z,pack-relative-relocs)
 endif()
+
+add_executable(make_native_filter filter/make_native_filter.cpp)
+target_link_libraries(make_native_filter PRIVATE stockade::base ${SECCOMP_LIBRARY})
+set_target_properties(make_native_filter PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+add_custom_command(OUTPUT known_calls.inc watched_calls.inc
+                   COMMAND make_native_filter known_calls.inc watched_calls.inc
+                   DEPENDS make_native_filter)
+
+# The parent of a native program.
+file(GLOB keeper_sources CONFIGURE_DEPENDS native/keeper/*.cpp)
+add_executable(stockade-keeper ${keeper_sources} known_calls.inc watched_calls.inc)
+target_include_directories(stockade-keeper PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(stockade-keeper PRIVATE stockade::sandbox stockade::accounting
+                                              fmt::fmt-header-only)
+if(NOT STOCKADE_SANITIZE)
+  target_link_options(stockade-keeper PRIVATE -static-pie)
+endif()
+add_dependencies(stockade-keeper stockade_malloc)

@@ -40,12 +40,6 @@ std::string cause_of_death(int wait_status) {
   return fmt::format("the worker died of signal {} ({})", signal, strsignal(signal));
 }
 
-Outcome outcome_of(Status status, std::string message, std::string details = {}) {
-  return {.status = status,
-          .exit_code = info_of(status).exit_code,
-          .error = ErrorReport{info_of(status).error_type, std::move(message), std::move(details)}};
-}
-
 Outcome outcome_of(const Stop& stop, const WorkerExit& exit) {
   const std::string reason = stop.reason.empty() ? cause_of_death(exit.wait_status) : stop.reason;
   Outcome outcome = outcome_of(stop.status, reason, exit.last_words);
@@ -79,6 +73,16 @@ class Published {
 
 std::string_view name_of(Status status) { return info_of(status).name; }
 
+Outcome outcome_of(Status status, std::string message, std::string details) {
+  return {.status = status,
+          .exit_code = info_of(status).exit_code,
+          .error = ErrorReport{info_of(status).error_type, std::move(message), std::move(details)}};
+}
+
+std::string output_limit_message(const Limits& limits) {
+  return fmt::format("wrote more than the limit of {} bytes", limits.output_bytes);
+}
+
 Outcome Controller::run(const Job& job) {
   const auto start = std::chrono::steady_clock::now();
   const std::string encoded = encode(job);
@@ -107,8 +111,7 @@ Outcome Controller::run(const Job& job) {
   // Output is the one limit that the controller measures itself, so a worker cannot hide it.
   if (session.lost_output() && outcome.status <= Status::kError) {
     const uint64_t peak = outcome.peak_memory_bytes;
-    outcome = outcome_of(Status::kOutput, fmt::format("wrote more than the limit of {} bytes",
-                                                      job.limits.output_bytes));
+    outcome = outcome_of(Status::kOutput, output_limit_message(job.limits));
     outcome.peak_memory_bytes = peak;
   }
   outcome.cpu = exit.cpu + supervisor.own_cpu();

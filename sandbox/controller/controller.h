@@ -50,6 +50,9 @@ struct Outcome {
 };
 
 std::string_view name_of(Status status);
+// For a limit or a crash: with that status's exit code and type of error.
+Outcome outcome_of(Status status, std::string message, std::string details = {});
+std::string output_limit_message(const Limits& limits);
 
 class Controller {
  public:
