@@ -210,6 +210,20 @@ def test_cap_on_processes(python, start, message):
     assert ended.stdout.split() == ["0", "1", "2", "3"]
 
 
+def test_cap_holds_when_all_fork_at_once(python):
+    source = """
+for _ in range(8):
+    try:
+        os.fork()
+    except BlockingIOError:
+        pass
+os.write(1, b'.'), time.sleep(600)
+"""
+    ended = python(source, "--processes", "20", "--time", "1")
+    assert ended.status == "wall"
+    assert len(ended.stdout) <= 20
+
+
 def test_ended_processes_free_their_places(python):
     source = "print(sum(subprocess.call('true') == 0 for _ in range(30)))"
     assert_prints(python(source, "--processes", "2"), "30")

@@ -82,7 +82,7 @@ children = []
 for _ in range(int(sys.argv[1])):
     children.append(subprocess.Popen([sys.executable, '-Sc', {child!r}], stdin=-1, stdout=-1))
     assert children[-1].stdout.readline()
-time.sleep(0.5)
+time.sleep(0.5 if len(children) == 2 else 30)
 for child in children:
     child.communicate(b'\\n')
 """

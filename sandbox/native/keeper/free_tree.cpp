@@ -8,6 +8,7 @@
 #include <sstream>
 #include <thread>
 
+#include "limits/clock.h"
 #include "sandbox/native/keeper/proc_files.h"
 
 namespace stockade::sandbox {
@@ -16,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kSearchPeriod = 20ms;
-constexpr int kRestPerSearch = 50;  // on a busy machine, searching takes a fiftieth of a core
+constexpr int kRestPerSearch = 25;  // among many processes, searching takes 4% of a core
 
 // From /proc/PID/stat.
 struct Facts {
@@ -60,9 +61,10 @@ bool FreeTree::handle_event() {
 void FreeTree::refresh() {
   const auto start = std::chrono::steady_clock::now();
   if (start < next_search_) return;
+  const Nanoseconds cpu_before = thread_cpu_time();
   find_members();
-  next_search_ =
-      start + kSearchPeriod + (std::chrono::steady_clock::now() - start) * kRestPerSearch;
+  const std::chrono::nanoseconds cost(thread_cpu_time() - cpu_before);
+  next_search_ = start + kSearchPeriod + cost * kRestPerSearch;
 }
 
 void FreeTree::find_members() {
