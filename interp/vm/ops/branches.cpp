@@ -34,8 +34,13 @@ HANDLER(jump_if_contained) {
   Value container = right_of<kSources>(frame, pc);
   Value item = left_of<kSources>(frame, pc);
   auto* dict = own_exact<Dict>(vm, container);
-  bool found = dict != nullptr ? static_cast<bool>(ATTEMPT(dict->get(vm, item)))
-                               : ATTEMPT(contains(vm, container, item));
+  // Not `?:`, in which clang cannot compile ATTEMPT's tail call under ASan.
+  bool found = false;
+  if (dict != nullptr) {
+    found = static_cast<bool>(ATTEMPT(dict->get(vm, item)));
+  } else {
+    found = ATTEMPT(contains(vm, container, item));
+  }
   JUMP_IF((found == (kOp == CompareOp::In)) == kSense);
 }
 
