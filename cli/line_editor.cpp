@@ -7,6 +7,13 @@
 #include <cwchar>
 #include <memory>
 
+#ifdef STOCKADE_SANITIZE
+// el_end does not free the text that a key is bound to.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
+  return "leak:wcsdup";
+}
+#endif
+
 namespace stockade::cli {
 namespace {
 
@@ -27,8 +34,7 @@ class Editor {
     el_set(editor_, EL_HIST, history, history_);
     el_set(editor_, EL_PROMPT, prompt_of);
     el_set(editor_, EL_GETCFN, next_key);
-    el_set(editor_, EL_ADDFN, "indent", "Insert four spaces", indent);
-    el_set(editor_, EL_BIND, "^I", "indent", nullptr);
+    el_set(editor_, EL_BIND, "-s", "^I", "    ", nullptr);
     el_set(editor_, EL_BIND, "^R", "em-inc-search-prev", nullptr);
     el_set(editor_, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
     el_set(editor_, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
@@ -67,10 +73,6 @@ class Editor {
   }
 
   static char* prompt_of(EditLine* editor) { return of(editor).prompt_.data(); }
-
-  static unsigned char indent(EditLine* editor, int key) {
-    return el_insertstr(editor, "    ") == 0 ? CC_REFRESH : CC_ERROR;
-  }
 
   // 1 with a key, 0 at the end of input, and -1 on failure. Invalid bytes are skipped.
   static int next_key(EditLine* editor, wchar_t* key) {

@@ -39,7 +39,11 @@ void flush_list(Vm& vm, Buffered*& list) {
       written = vm.host->write(stream->file->fd, held_by(*stream));
       if (written > 0) note_written(*stream, static_cast<size_t>(written));
     }
-    stream->is_listed = written == -EINTR;
+    // What is past the output limit must not come out in the jail's next run.
+    if (written == -EINTR && (vm.interrupt.pending() & Interrupt::kOutput) != 0) {
+      note_written(*stream, held_by(*stream).size());
+    }
+    stream->is_listed = written == -EINTR && stream->output_end != 0;
     stream->next_listed = stream->is_listed ? interrupted : nullptr;
     if (stream->is_listed) interrupted = stream;
   }
