@@ -58,6 +58,7 @@ class Confinement : public StandIn {
  protected:
   Outcome make_call(const std::vector<int64_t>& numbers) {
     std::vector<std::string> arguments;
+    arguments.reserve(numbers.size());
     for (const int64_t number : numbers) arguments.push_back(std::to_string(number));
     return run("system call", arguments);
   }
