@@ -8,7 +8,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 # Each layer uses only those before it.
-set(layers base accounting allocator limits interp sandbox cli)
+set(layers base accounting allocator limits calls interp sandbox cli)
 if(STOCKADE_TESTS)
   enable_testing()
   list(APPEND layers examples tests bench)

@@ -13,7 +13,7 @@ endforeach()
 
 stockade_library(host FOLDERS host USES stockade::limits)
 target_link_libraries(stockade_runtime PUBLIC stockade::compiler stockade::library stockade::heap
-                                              stockade::host stockade::limits)
+                                              stockade::host stockade::limits stockade::calls)
 
 add_library(stockade_interp INTERFACE)
 add_library(stockade::interp ALIAS stockade_interp)

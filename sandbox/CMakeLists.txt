@@ -4,7 +4,8 @@ find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 stockade_library(protocol FOLDERS protocol)
 
 # The controller. It links no jemalloc, so any program can load it.
-stockade_library(sandbox FOLDERS vfs controller native profile USES stockade::protocol)
+stockade_library(sandbox FOLDERS vfs controller native pool profile
+                 USES stockade::calls stockade::protocol)
 target_link_libraries(stockade_sandbox PRIVATE fmt::fmt-header-only)
 
 add_executable(make_worker_filter filter/make_filter.cpp)

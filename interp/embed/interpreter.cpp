@@ -1,8 +1,12 @@
 #include "interp/embed/interpreter.h"
 
+#include <stdexcept>
+
 #include "allocator/arena.h"
 #include "interp/embed/ending.h"
+#include "interp/embed/entering.h"
 #include "interp/embed/main_module.h"
+#include "interp/embed/values.h"
 #include "interp/modules/sys/startup.h"
 #include "interp/objects/lifetime.h"
 #include "interp/objects/text/str.h"
@@ -45,6 +49,46 @@ class Interpreter::Session {
     });
   }
 
+  Returned call(const stockade::Entry& entry, Port& port) {
+    return runtime.enter([&](Vm& vm) {
+      Returned returned;
+      const bool is_outermost = open_calls_++ == 0;
+      if (is_outermost) {
+        limits_ = {static_cast<Nanoseconds>(entry.cpu.count()),
+                   static_cast<Nanoseconds>(entry.time.count())};
+        watchdog.arm(limits_);
+      }
+      bool reached_limit = false;
+      try {
+        run_stage(
+            vm, returned.ending, [&](Vm&) { return answer(vm, entry, port, returned); },
+            end_call_with_exception);
+      } catch (const LimitReached&) {
+        reached_limit = true;
+      }
+      flush_open_files(vm);
+      --open_calls_;
+      if (is_outermost) finish_outermost_call(vm);
+      Ending& ending = returned.ending;
+      ending.cpu = watchdog.cpu_used();
+      ending.time = watchdog.time_used();
+      vm.raised = nullptr;
+      const uint32_t spent = vm.interrupt.pending() & Interrupt::kLimits;
+      if (reached_limit || (spent & Interrupt::kOutput) != 0) end_call_with_limit(vm, returned);
+      if (!is_outermost) vm.interrupt.raise(spent);
+      ending.peak_memory = arena.ledger().peak(Resource::Memory) - preloaded_bytes;
+      return returned;
+    });
+  }
+
+  // Runs our own code, with no limits.
+  template <class Stage>
+  void prepare(Stage stage) {
+    Ending ending;
+    runtime.enter([&](Vm& vm) { run_stage(vm, ending, stage, end_call_with_exception); });
+    if (ending.error) throw std::runtime_error(ending.error->traceback);
+  }
+
   void sample() {
     constexpr size_t kDeepest = 256;
     std::vector<SampledFrame> frames;
@@ -63,13 +107,48 @@ class Interpreter::Session {
   Watchdog watchdog;
   std::function<void(Span<const SampledFrame>)> on_sample;
 
+  size_t preloaded_bytes = 0;
+  bool is_preloaded = false;
+
  private:
+  Status answer(Vm& vm, const stockade::Entry& entry, Port& port, Returned& returned) {
+    if (!window_) window_ = std::make_unique_for_overwrite<char[]>(kLargestPart);
+    Crossing& crossing = Crossing::of(vm);
+    crossing.port = &port;
+    crossing.window = window_.get();
+    Value value = TRY(perform_entry(vm, entry));
+    if (entry.wants_text) returned.text = bounded_repr(vm, value)->printable_utf8(vm);
+    if (has_sys_module(vm)) flush_replaced_streams(vm);
+    if (entry.wants_value) returned.value = TRY(encode_value(vm, value));
+    return {};
+  }
+
+  void finish_outermost_call(Vm& vm) {
+    if (auto* crossing = vm.existing_root_state<Crossing>()) {
+      crossing->release_dead_host_objects();
+      crossing->port = nullptr;
+    }
+    watchdog.disarm();
+    vm.outermost_handled.exception = nullptr;
+  }
+
+  void end_call_with_limit(Vm& vm, Returned& returned) {
+    note_abandoned_frames(vm);
+    returned.value = {};
+    end_with_limit(vm, limits_, returned.ending);
+  }
+
+  std::unique_ptr<char[]> window_;
+  TimeLimits limits_;
+  size_t open_calls_ = 0;
+
   template <class Stage>
-  static void run_stage(Vm& vm, Ending& ending, Stage stage) {
+  static void run_stage(Vm& vm, Ending& ending, Stage stage,
+                        decltype(end_with_exception) end = end_with_exception) {
     if (!catch_native_throws(vm, [&] { return stage(vm); }).failed()) return;
     Exception& exception = *take_raised(vm);
     static_cast<void>(catch_native_throws(vm, [&] {
-      end_with_exception(vm, exception, ending);
+      end(vm, exception, ending);
       return Status();
     }));
     vm.raised = nullptr;
@@ -114,6 +193,57 @@ bool Interpreter::needs_more_input(std::string_view text, TimeLimits limits) {
     return Status();
   });
   return needs_more;
+}
+
+Returned Interpreter::call(const stockade::Entry& entry, Port& port) {
+  return session_->call(entry, port);
+}
+
+void Interpreter::preload() {
+  session_->is_preloaded = true;
+  session_->prepare([](Vm& vm) -> Status {
+    TRY(main_globals(vm));
+    TRY(call_embedding(vm, "preload"_s));
+    vm.heap.collect();
+    return {};
+  });
+}
+
+void Interpreter::refresh() {
+  session_->prepare([&](Vm& vm) -> Status {
+    if (session_->is_preloaded) TRY(call_embedding(vm, "reseed"_s));
+    return {};
+  });
+}
+
+void Interpreter::configure(Host& host, const InterpreterSettings& settings) {
+  session_->prepare([&](Vm& vm) -> Status {
+    vm.host->attach(nullptr);
+    vm.host = &host;
+    host.attach(&vm.interrupt);
+    if (!session_->is_preloaded) {
+      apply_settings(vm, settings);
+    } else {
+      if (!settings.environment.empty() || !settings.path.empty())
+        TRY(call_embedding(vm, "configure"_s, &settings));
+      session_->preloaded_bytes = vm.heap.bytes_in_use();
+    }
+    forget_entries(vm);
+    return {};
+  });
+  ledger().reset_peak(Resource::Memory);
+  if (settings.memory_limit != 0) {
+    session_->arena.set_limit(saturating_add(settings.memory_limit, session_->preloaded_bytes));
+  }
+}
+
+std::optional<CallError> Returned::error() && {
+  if (!ending.error) return std::nullopt;
+  constexpr CallStatus kStatuses[] = {CallStatus::kError, CallStatus::kError, CallStatus::kMemory,
+                                      CallStatus::kCpu,   CallStatus::kTime,  CallStatus::kOutput};
+  Ending::Error& error = *ending.error;
+  return CallError{kStatuses[static_cast<size_t>(ending.status)], std::move(error.type),
+                   std::move(error.base), std::move(error.message), std::move(error.traceback)};
 }
 
 Interrupt& Interpreter::interrupt() { return session_->runtime.vm().interrupt; }

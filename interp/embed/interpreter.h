@@ -11,16 +11,17 @@
 #include <vector>
 
 #include "accounting/ledger.h"
+#include "interp/embed/port.h"
 #include "interp/host/host.h"
 #include "limits/watchdog.h"
 
 namespace stockade::py {
 
 struct InterpreterSettings {
-  size_t memory_limit = 0;               // bytes; 0 for none
-  std::vector<std::string> arguments;    // sys.argv
-  std::vector<std::string> path;         // sys.path
-  std::vector<std::string> environment;  // NAME=VALUE
+  size_t memory_limit = 0;                    // bytes; 0 for none
+  std::vector<std::string> arguments;         // sys.argv
+  std::vector<std::string> path;              // sys.path
+  std::vector<std::string> environment;       // NAME=VALUE
   bool collects_at_every_allocation = false;  // for testing
 };
 
@@ -44,6 +45,7 @@ struct Ending {
     std::string message;
     std::string traceback;  // all that CPython would print
     bool is_printed;        // the jail has shown it, through sys.excepthook
+    std::string base;       // the nearest builtin class
   };
 
   Status status = Status::Ok;
@@ -53,6 +55,16 @@ struct Ending {
   Nanoseconds cpu = 0;
   Nanoseconds time = 0;
   size_t peak_memory = 0;  // over the jail's life
+};
+
+// How a call from the host ended.
+struct Returned {
+  // Status::Output also stands for any other refusal by the port.
+  Ending ending;
+  Tail value;  // until the next call
+  std::string text;
+
+  std::optional<CallError> error() &&;
 };
 
 // One running Python frame. The views last until the callback returns.
@@ -76,6 +88,18 @@ class Interpreter {
   Ending run_to_exit(const Program& program, TimeLimits limits);
   // Whether a prompt should read more lines before it runs `text`.
   bool needs_more_input(std::string_view text, TimeLimits limits);
+
+  // A port may call this again while it answers. That call runs under the outer one's limits.
+  // Interrupt::kOutput is left for the caller to clear beforehand.
+  Returned call(const stockade::Entry& entry, Port& port);
+
+  // For a process that forks workers. Each throws std::runtime_error if it fails.
+  // Imports the common modules. What is in use afterwards is left out of limits and peaks.
+  void preload();
+  // In the child: takes fresh random state.
+  void refresh();
+  // Settings for one that was made with none.
+  void configure(Host& host, const InterpreterSettings& settings);
 
   Interrupt& interrupt();
   Ledger& ledger();

@@ -18,7 +18,8 @@ struct MainModule {
 
 // As os.fsdecode does it, which never fails.
 Str* from_system(Vm& vm, std::string_view bytes) {
-  Result<Str*> text = decode(vm, {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}, nullptr, "surrogateescape"_s);
+  Result<Str*> text = decode(vm, {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()},
+                             nullptr, "surrogateescape"_s);
   CHECK(!text.failed());
   return text.take();
 }
@@ -29,6 +30,8 @@ List* list_of(Vm& vm, const std::vector<std::string>& texts) {
   return list;
 }
 
+}  // namespace
+
 Result<Dict*> main_globals(Vm& vm) {
   if (Module* made = vm.state<MainModule>().module) return made->dict;
   Module* module = Module::named(vm, "__main__"_s);
@@ -38,8 +41,6 @@ Result<Dict*> main_globals(Vm& vm) {
   vm.state<MainModule>().module = module;
   return module->dict;
 }
-
-}  // namespace
 
 void apply_settings(Vm& vm, const InterpreterSettings& settings) {
   SystemSettings& system = vm.state<SystemSettings>();
@@ -53,6 +54,16 @@ void apply_settings(Vm& vm, const InterpreterSettings& settings) {
   }
 }
 
+Status call_embedding(Vm& vm, Str* function, const InterpreterSettings* settings) {
+  Value callee = TRY(import_from(vm, "_embedding"_s, function));
+  if (settings == nullptr) {
+    TRY(call(vm, callee));
+  } else {
+    TRY(call(vm, callee, {list_of(vm, settings->environment), list_of(vm, settings->path)}));
+  }
+  return {};
+}
+
 Status run_in_main(Vm& vm, const Program& program) {
   using Form = Program::Form;
   Dict& globals = *TRY(main_globals(vm));
@@ -61,13 +72,15 @@ Status run_in_main(Vm& vm, const Program& program) {
     TRY(call(vm, TRY(import_from(vm, "runpy"_s, "_run_module_as_main"_s)), {name}));
     return {};
   }
-  Value source = program.form == Form::File ? Value(Bytes::of(vm, program.text)) : from_system(vm, program.text);
+  Value source = program.form == Form::File ? Value(Bytes::of(vm, program.text))
+                                            : from_system(vm, program.text);
   if (program.form == Form::File) {
     globals.set_name(vm, "__file__"_s, name);
     globals.set_name(vm, "__cached__"_s, kNone);
     remember_source(vm, name, source);
   }
-  Code* code = TRY(compile_source(vm, source, name, program.form == Form::Statement ? SourceMode::Single : SourceMode::Exec));
+  Code* code = TRY(compile_source(
+      vm, source, name, program.form == Form::Statement ? SourceMode::Single : SourceMode::Exec));
   TRY(run_code(vm, *code, globals, globals));
   return {};
 }
@@ -85,7 +98,8 @@ bool is_incomplete_statement(Vm& vm, std::string_view text) {
   Str* source = from_system(vm, text);
   if (!complaint(source)) return false;
   Value with_line_end = complaint(Str::concat(vm, *source, *"\n"_s));
-  return !with_line_end || (is<Str>(with_line_end) && as<Str>(with_line_end)->equals("incomplete input"));
+  return !with_line_end ||
+         (is<Str>(with_line_end) && as<Str>(with_line_end)->equals("incomplete input"));
 }
 
 }  // namespace stockade::py

@@ -26,5 +26,7 @@ Status set_recursion_limit(Vm& vm, int64_t limit);
 void print_exception(Vm& vm, Exception& exception, Value file);
 // Source that tracebacks quote for `filename`, for code that did not come from a readable file.
 void remember_source(Vm& vm, Str* filename, Value source);
+// The same, but only while some code has the filename that this returns: a copy of `ascii_name`.
+Str* name_source(Vm& vm, Str* ascii_name, Str* source);
 
 }  // namespace stockade::py

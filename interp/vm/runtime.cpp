@@ -74,7 +74,7 @@ Runtime::~Runtime() { vm_.host->attach(nullptr); }
 Runtime::Entry::Entry(Runtime& runtime, const void* stack_base)
     : runtime_(runtime), outer_(viewpoint) {
   Vm& vm = runtime.vm_;
-  if (vm.frame == nullptr) {
+  if (runtime.entries_++ == 0) {
     viewpoint = {};
     prepare_thread();
     vm.heap.set_stack_base(stack_base);
@@ -84,7 +84,7 @@ Runtime::Entry::Entry(Runtime& runtime, const void* stack_base)
 }
 
 Runtime::Entry::~Entry() {
-  if (runtime_.vm_.frame == nullptr) runtime_.alarm_.disarm();
+  if (--runtime_.entries_ == 0) runtime_.alarm_.disarm();
   viewpoint = outer_;
 }
 

@@ -51,6 +51,7 @@ class Runtime final : private HeapClient {
   void note_large_cell() override;
 
   Vm vm_;
+  uint32_t entries_ = 0;  // that are open
   Watchdog alarm_{vm_.interrupt, Interrupt::kAlarm};
 };
 

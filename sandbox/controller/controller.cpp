@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
-#include <cstring>
 #include <stdexcept>
 
 #include "sandbox/controller/session.h"
@@ -29,16 +28,6 @@ constexpr StatusInfo kStatuses[] = {
 };
 
 const StatusInfo& info_of(Status status) { return kStatuses[static_cast<size_t>(status)]; }
-
-std::string cause_of_death(int wait_status) {
-  if (WIFEXITED(wait_status)) {
-    return fmt::format("the worker exited with code {} before it finished",
-                       WEXITSTATUS(wait_status));
-  }
-  const int signal = WTERMSIG(wait_status);
-  if (signal == SIGSYS) return "the worker made a forbidden system call";
-  return fmt::format("the worker died of signal {} ({})", signal, strsignal(signal));
-}
 
 Outcome outcome_of(const Stop& stop, const WorkerExit& exit) {
   const std::string reason = stop.reason.empty() ? cause_of_death(exit.wait_status) : stop.reason;
@@ -103,7 +92,7 @@ Outcome Controller::run(const Job& job) {
   const WorkerExit exit = worker.reap();
   if (!session.has_heard() && WIFEXITED(exit.wait_status) &&
       WEXITSTATUS(exit.wait_status) == kCannotStart) {
-    throw std::runtime_error("the worker cannot start: " + safe_text(exit.last_words));
+    throw cannot_start(exit);
   }
 
   Outcome outcome =

@@ -37,10 +37,7 @@ Session::Session(const Settings& settings, const Job& job, Tree& tree, Superviso
 std::optional<Ending> Session::serve() {
   while (const std::optional<Message> message = supervisor_.next_message()) {
     has_heard_ = true;
-    request_.operation = message->operation;
-    request_.numbers = message->numbers;
-    request_.strings[0] = message->strings[0];
-    request_.strings[1] = message->strings[1];
+    copy_request(*message);
     if (request_.operation != Operation::kFinish) {
       answer_request();
     } else if (std::optional<Ending> ending = decode_ending(request_.strings[0])) {
@@ -50,6 +47,23 @@ std::optional<Ending> Session::serve() {
     }
   }
   return std::nullopt;
+}
+
+void Session::copy_request(const Message& message) {
+  request_.operation = message.operation;
+  request_.numbers = message.numbers;
+  request_.strings[0] = message.strings[0];
+  request_.strings[1] = message.strings[1];
+}
+
+void Session::answer(const Message& message) {
+  copy_request(message);
+  answer_request();
+}
+
+void Session::begin_call(uint64_t output_bytes, bool has_new_input) {
+  budget_ = OutputBudget(output_bytes);
+  if (has_new_input) input_->rewind();
 }
 
 void Session::answer_request() {
@@ -88,7 +102,7 @@ Session::Answer Session::consult_policy_and_act() {
 
 Session::Answer Session::act() {
   const int64_t first = request_.numbers[0];
-  switch (request_.operation) {
+  switch (request_.operation < Operation::kReady ? request_.operation : Operation::kStart) {
     case Operation::kStart:
     case Operation::kFinish:
     case Operation::kSample:

@@ -16,12 +16,18 @@ class Session {
   // Answers requests until the worker finishes. Nothing if the supervisor stopped first.
   std::optional<Ending> serve();
 
+  // For a pooled worker, whose caller has a loop of its own.
+  void answer(const Message& message);
+  // The output limit starts afresh, and so does the input if the settings have a new one.
+  void begin_call(uint64_t output_bytes, bool has_new_input);
+
   bool has_heard() const { return has_heard_; }
   bool lost_output() const { return job_.entry != Entry::kPrompt && budget_.has_refused; }
 
  private:
   using Answer = Result<int64_t>;
 
+  void copy_request(const Message& message);
   void answer_request();
   Answer consult_policy_and_act();
   Answer act();

@@ -42,6 +42,7 @@ class InputStream : public Stream {
   Result<size_t> read(int64_t offset, Span<char> into) override;
   // As read, but for keys that are not yet input.
   Result<size_t> read_uncopied(Span<char> into);
+  void rewind() { text_position_ = 0; }
 
  private:
   const InputSource& source_;

@@ -32,14 +32,14 @@ Supervisor::Supervisor(WorkerProcess& worker, const Limits& limits, const Margin
     : worker_(worker),
       limits_(limits),
       margins_(margins),
-      own_cpu_start_(thread_cpu_time()),
+      own_cpu_start_(Duration(thread_cpu_time())),
       time_start_(Clock::now()),
       next_check_(time_start_ + kCheckPeriod),
       next_bill_(time_start_ + kBillPeriod) {}
 
 std::optional<Message> Supervisor::next_message() {
   Channel& channel = worker_.channel();
-  check_when_due();
+  check_when_due(true);
   if (!channel.spin_for_message()) {
     // A worker's last message counts even though it has gone.
     while (!stop_ && channel.prepare_to_sleep()) {
@@ -66,6 +66,15 @@ Result<> Supervisor::wait_for(int descriptor, short events, Duration patience) {
   return fail(EINTR);
 }
 
+Result<> Supervisor::wait_at_most(int descriptor, short events, Duration longest) {
+  const Clock::time_point end = Clock::now() + longest;
+  while (!stop_ && !hung_up_ && !worker_.channel().cancel_requested()) {
+    if (poll_once(descriptor, events, end)) return {};
+    if (Clock::now() >= end) return fail(ETIMEDOUT);
+  }
+  return fail(EINTR);
+}
+
 Result<> Supervisor::wait_for_person(int descriptor) {
   const Clock::time_point start = Clock::now();
   time_is_paused_ = true;
@@ -86,22 +95,15 @@ bool Supervisor::poll_once(int descriptor, short events, Clock::time_point lates
   return watched[1].revents != 0;
 }
 
-void Supervisor::check_when_due() {
+void Supervisor::check_when_due(bool has_just_answered) {
   const Clock::time_point now = Clock::now();
   if (now < next_check_) return;
   const Duration worker_cpu = worker_.cpu_used();
   const bool is_idle = std::exchange(last_worker_cpu_, worker_cpu) == worker_cpu;
-  next_check_ = now + (is_idle ? kIdleCheckPeriod : kCheckPeriod);
+  next_check_ = now + (is_idle && !on_check_ ? kIdleCheckPeriod : kCheckPeriod);
 
-  const Duration cpu = worker_cpu + own_cpu() - cpu_start_;
-  if (is_past(cpu, limits_.cpu, margins_.cpu)) {
-    stop(Status::kCpu, fmt::format("killed after {:.3f} s of CPU; the limit is {:g} s",
-                                   seconds_of(cpu), seconds_of(limits_.cpu)));
-  }
-  if (!time_is_paused_ && is_past(now - time_start_, limits_.time, margins_.time)) {
-    stop(Status::kWall, fmt::format("killed after {:.3f} s; the limit is {:g} s",
-                                    seconds_of(now - time_start_), seconds_of(limits_.time)));
-  }
+  check_clocks(now, worker_cpu, has_just_answered);
+  if (on_check_) on_check_();
   if (is_idle || limits_.memory_bytes == 0) return;
   const uint64_t resident = worker_.resident_bytes();
   const uint64_t excess = resident - std::min(resident, margins_.memory_bytes);
@@ -111,6 +113,35 @@ void Supervisor::check_when_due() {
   }
 }
 
+void Supervisor::check_clocks(Clock::time_point now, Duration worker_cpu, bool has_just_answered) {
+  if (!cpu_start_) cpu_start_ = worker_cpu;
+  const Duration cpu = worker_cpu + own_cpu() - *cpu_start_;
+  const bool is_late = is_past(cpu, limits_.cpu, margins_.cpu) ||
+                       is_past(now - time_start_, limits_.time, margins_.time);
+  if (is_late && has_just_answered && std::exchange(may_forgive_, false)) {
+    forgiven_until_ = now + margins_.cpu;
+  }
+  if (now < forgiven_until_) return;
+  if (is_past(cpu, limits_.cpu, margins_.cpu)) {
+    stop(Status::kCpu, fmt::format("killed after {:.3f} s of CPU; the limit is {:g} s",
+                                   seconds_of(cpu), seconds_of(limits_.cpu)));
+  }
+  if (!time_is_paused_ && is_past(now - time_start_, limits_.time, margins_.time)) {
+    stop(Status::kWall, fmt::format("killed after {:.3f} s; the limit is {:g} s",
+                                    seconds_of(now - time_start_), seconds_of(limits_.time)));
+  }
+}
+
+void Supervisor::begin_call(const Limits& limits) {
+  limits_ = limits;
+  own_cpu_start_ = cpu_start_ = std::nullopt;
+  billed_ = {};
+  may_forgive_ = true;
+  forgiven_until_ = time_start_ = Clock::now();
+  next_check_ = time_start_ + kCheckPeriod;
+  next_bill_ = time_start_ + kBillPeriod;
+}
+
 void Supervisor::restart_limits() {
   billed_ = own_cpu();
   cpu_start_ = worker_.cpu_used() + billed_;
@@ -118,13 +149,14 @@ void Supervisor::restart_limits() {
 }
 
 Supervisor::Duration Supervisor::own_cpu() const {
-  return Duration(thread_cpu_time()) - own_cpu_start_;
+  return own_cpu_start_ ? Duration(thread_cpu_time()) - *own_cpu_start_ : Duration();
 }
 
 Supervisor::Duration Supervisor::take_bill() {
   const Clock::time_point now = Clock::now();
   if (now < next_bill_) return {};
   next_bill_ = now + kBillPeriod;
+  if (!own_cpu_start_) own_cpu_start_ = Duration(thread_cpu_time());
   const Duration total = own_cpu();
   return total - std::exchange(billed_, total);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -39,11 +40,19 @@ class Supervisor {
   // Waits until `descriptor` is ready for `events`. Fails with EINTR once stopped, or if the worker
   // has cancelled its request and `patience` has passed.
   Result<> wait_for(int descriptor, short events, Duration patience = {});
+  // The same, but it fails with ETIMEDOUT after so long.
+  Result<> wait_at_most(int descriptor, short events, Duration longest);
   // The same for reading a terminal: the time is not counted.
   Result<> wait_for_person(int descriptor);
 
   // The limits start afresh.
   void restart_limits();
+  // The same for one call of a pooled worker, on any thread. It makes no system call: CPU time is
+  // measured from the first check. A host function may take the worker past a margin through no
+  // fault of its own, so it is forgiven that once.
+  void begin_call(const Limits& limits);
+  // Called at least 20 times a second while it waits.
+  void on_check(std::function<void()> callback) { on_check_ = std::move(callback); }
   // What this thread has spent on the worker: in all, and since the last bill.
   Duration own_cpu() const;
   Duration take_bill();
@@ -56,7 +65,8 @@ class Supervisor {
 
   // One wait for the doorbell, the next check or `descriptor`. True if that is ready.
   bool poll_once(int descriptor, short events, Clock::time_point latest);
-  void check_when_due();
+  void check_when_due(bool has_just_answered = false);
+  void check_clocks(Clock::time_point now, Duration worker_cpu, bool has_just_answered);
 
   WorkerProcess& worker_;
   Limits limits_;
@@ -64,9 +74,12 @@ class Supervisor {
   std::optional<Stop> stop_;
   bool hung_up_ = false;
   bool time_is_paused_ = false;
-  Duration own_cpu_start_;
+  std::function<void()> on_check_;
+  bool may_forgive_ = false;
+  Clock::time_point forgiven_until_;
+  std::optional<Duration> own_cpu_start_;
   Duration billed_{};
-  Duration cpu_start_{};
+  std::optional<Duration> cpu_start_ = Duration();
   Duration last_worker_cpu_{};
   Clock::time_point time_start_;
   Clock::time_point next_check_;

@@ -2,6 +2,7 @@
 #include "sandbox/controller/worker_process.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -10,8 +11,10 @@
 
 #include <array>
 #include <csignal>
+#include <cstring>
 
 #include "limits/clock.h"
+#include "sandbox/controller/safe_text.h"
 
 namespace stockade::sandbox {
 namespace {
@@ -35,8 +38,31 @@ Descriptor make_mailbox() {
   return file;
 }
 
-// The worker's descriptor `i` is a copy of `descriptors[i]`.
-pid_t spawn(const std::string& program, const std::array<int, kFirstUnused>& descriptors) {
+std::chrono::nanoseconds duration_of(timeval time) {
+  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+}
+
+}  // namespace
+
+std::string cause_of_death(int wait_status) {
+  if (WIFEXITED(wait_status)) {
+    return fmt::format("the worker exited with code {} before it finished",
+                       WEXITSTATUS(wait_status));
+  }
+  const int signal = WTERMSIG(wait_status);
+  if (signal == SIGSYS) return "the worker made a forbidden system call";
+  return fmt::format("the worker died of signal {} ({})", signal, strsignal(signal));
+}
+
+std::runtime_error cannot_start(const WorkerExit& exit) {
+  const std::string why =
+      exit.last_words.empty() ? cause_of_death(exit.wait_status) : exit.last_words;
+  return std::runtime_error("the worker cannot start: " + safe_text(why));
+}
+
+pid_t spawn_worker(const std::string& program, const char* argument, const WorkerEnds& ends) {
+  const std::array<int, kFirstUnused> descriptors{ends.lifeline, ends.lifeline, ends.lifeline,
+                                                  ends.doorbell, ends.mailbox};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int number = 0; number < kFirstUnused; ++number) {
@@ -55,7 +81,7 @@ pid_t spawn(const std::string& program, const std::array<int, kFirstUnused>& des
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
   std::string name = "stockade-worker";
-  char* const arguments[] = {name.data(), nullptr};
+  char* const arguments[] = {name.data(), const_cast<char*>(argument), nullptr};
   char* const environment[] = {nullptr};
   pid_t id = 0;
   const int error =
@@ -68,26 +94,29 @@ pid_t spawn(const std::string& program, const std::array<int, kFirstUnused>& des
   return id;
 }
 
-std::chrono::nanoseconds duration_of(timeval time) {
-  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
-}
+WorkerProcess::WorkerProcess(const std::string& program, const Message& first_message)
+    : WorkerProcess([&](const WorkerEnds& ends) { return spawn_worker(program, nullptr, ends); },
+                    first_message) {}
 
-}  // namespace
-
-WorkerProcess::WorkerProcess(const std::string& program, const Message& first_message) {
-  int ends[2];
-  or_throw(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "cannot make the doorbell");
-  doorbell_ = Descriptor(ends[0]);
-  const Descriptor their_doorbell = out_of_the_way(Descriptor(ends[1]));
-  or_throw(pipe2(ends, O_CLOEXEC | O_NONBLOCK), "cannot make the lifeline");
-  lifeline_ = Descriptor(ends[0]);
-  const Descriptor their_lifeline = out_of_the_way(Descriptor(ends[1]));
-  const Descriptor mailbox = out_of_the_way(make_mailbox());
-
+WorkerProcess::WorkerProcess(const std::function<pid_t(const WorkerEnds&)>& start,
+                             const Message& first_message) {
+  UnsharedDescriptor their_doorbell;
+  UnsharedDescriptor their_lifeline;
+  UnsharedDescriptor mailbox;
+  {
+    const std::unique_lock no_forks = hold_off_forks();
+    int ends[2];
+    or_throw(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "cannot make the doorbell");
+    doorbell_.adopt(Descriptor(ends[0]));
+    their_doorbell.adopt(out_of_the_way(Descriptor(ends[1])));
+    or_throw(pipe2(ends, O_CLOEXEC | O_NONBLOCK), "cannot make the lifeline");
+    lifeline_.adopt(Descriptor(ends[0]));
+    their_lifeline.adopt(out_of_the_way(Descriptor(ends[1])));
+    mailbox.adopt(out_of_the_way(make_mailbox()));
+  }
   channel_.emplace(Channel::kController, mailbox.get(), doorbell_.get());
   channel_->send(first_message);
-  const int lifeline = their_lifeline.get();
-  id_ = spawn(program, {lifeline, lifeline, lifeline, their_doorbell.get(), mailbox.get()});
+  id_ = start({their_lifeline.get(), their_doorbell.get(), mailbox.get()});
 }
 
 WorkerProcess::~WorkerProcess() {

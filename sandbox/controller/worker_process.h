@@ -9,9 +9,12 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
+#include "sandbox/controller/forks.h"
 #include "sandbox/protocol/channel.h"
 #include "sandbox/vfs/descriptor.h"
 
@@ -23,8 +26,24 @@ struct WorkerExit {
   std::string last_words;
 };
 
+std::string cause_of_death(int wait_status);
+// For a worker that died before it ran anything.
+std::runtime_error cannot_start(const WorkerExit& exit);
+
+// The worker's own ends of its link.
+struct WorkerEnds {
+  int lifeline;
+  int doorbell;
+  int mailbox;
+};
+
+// Throws std::system_error if the program cannot be started. `argument` may be null.
+pid_t spawn_worker(const std::string& program, const char* argument, const WorkerEnds& ends);
+
 class WorkerProcess {
  public:
+  // `start` makes a child of this process that has copies of the ends.
+  WorkerProcess(const std::function<pid_t(const WorkerEnds&)>& start, const Message& first_message);
   // Throws std::system_error if the program cannot be started.
   WorkerProcess(const std::string& program, const Message& first_message);
   WorkerProcess(const WorkerProcess&) = delete;
@@ -41,8 +60,8 @@ class WorkerProcess {
 
  private:
   pid_t id_ = 0;
-  Descriptor doorbell_;
-  Descriptor lifeline_;
+  UnsharedDescriptor doorbell_;
+  UnsharedDescriptor lifeline_;
   std::optional<Channel> channel_;
 };
 

@@ -35,23 +35,19 @@ struct JailSettings {
 
 class Jail : public BasicJail {
  public:
-  Jail(Jail&&) noexcept;
-  Jail& operator=(Jail&&) noexcept;
-  ~Jail() override;
-
-  // Cancels any running call and gives up the worker. Later calls end as kCrashed; the files can
-  // still be read. Safe from any thread, and more than once.
-  void close();
-  bool is_alive() const;
   int process_id() const;
 
-  // The virtual tree, as the program sees it. Each waits for a running call, and throws
-  // std::system_error.
+  // The virtual tree, as the program sees it. Each works after close() too, waits for a running
+  // call, and throws std::system_error.
   std::string read_file(std::string_view path);
   void write_file(std::string_view path, std::string_view bytes);  // makes missing folders
   void remove_file(std::string_view path);
-  // The paths of the regular files in memory, sorted.
+  // The paths of the regular files in the in-memory /tmp, sorted.
   std::vector<std::string> list_files();
+
+ private:
+  friend class Pool;
+  explicit Jail(std::shared_ptr<JailCore> core) : BasicJail(std::move(core)) {}
 };
 
 }  // namespace stockade::sandbox

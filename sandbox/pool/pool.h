@@ -17,12 +17,12 @@ namespace stockade::sandbox {
 
 struct PoolSettings {
   std::string worker;      // the path of stockade-python
-  size_t max_workers = 0;  // jails open at once; 0 for any number
-  // How long jail() waits for one of those to close. Unset, it waits for ever.
+  size_t max_workers = 0;  // in use or ready; 0 for any number
+  // How long jail() waits for one to come free. Unset, it waits for ever.
   std::optional<Duration> wait = {};
   size_t ready_workers = 4;  // kept forked ahead
   // Above 1, a worker serves so many jails, one after another. That is faster, but a program that
-  // broke the interpreter could then reach later jails.
+  // broke the interpreter could then reach later jails. Such workers import nothing ahead.
   size_t jails_per_worker = 1;
   // Siblings share an address layout and a hash seed, so a template makes only so many.
   size_t workers_per_template = 1000;
@@ -34,6 +34,8 @@ class PoolExhausted : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+class Workers;
 
 class Pool {
  public:
@@ -54,6 +56,14 @@ class Pool {
     size_t ready_workers = 0;
   };
   Counts counts() const;
+
+ private:
+  // This process's own.
+  std::shared_ptr<Workers> workers() const;
+
+  const PoolSettings settings_;
+  mutable std::shared_ptr<Workers> workers_;
+  bool is_closed_ = false;
 };
 
 }  // namespace stockade::sandbox

@@ -11,11 +11,13 @@
 #include <chrono>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 namespace stockade::sandbox {
 namespace {
 
 constexpr std::chrono::microseconds kSpin{40};
+constexpr std::chrono::microseconds kLongSpin{200};
 constexpr uint32_t kMostSkippedSpins = 256;
 
 std::atomic_ref<uint32_t> shared(uint32_t& word) { return std::atomic_ref(word); }
@@ -71,7 +73,8 @@ bool Channel::spin_for_message() {
     --spins_to_skip_;
     return has_message();
   }
-  const auto end = std::chrono::steady_clock::now() + kSpin;
+  const auto end =
+      std::chrono::steady_clock::now() + (std::exchange(is_expecting_, false) ? kLongSpin : kSpin);
   while (!has_message()) {
     if (std::chrono::steady_clock::now() > end) {
       spins_to_skip_ = skip_after_miss_;
@@ -101,7 +104,22 @@ void Channel::request_cancel() {
 
 bool Channel::cancel_requested() const { return shared(mailbox_->cancel).load() != 0; }
 
+void Channel::set_stop(bool stop) {
+  if (stop != stop_requested()) shared(mailbox_->stop).store(stop ? 1 : 0);
+}
+
+bool Channel::stop_requested() const { return shared(mailbox_->stop).load() != 0; }
+
+bool Channel::nudge() const { return shared(mailbox_->asleep[peer()]).load() == 0 || ring(); }
+
+void Channel::expect_message() {
+  spins_to_skip_ = 0;
+  is_expecting_ = true;
+}
+
 // A failure needs no handling: a full socket is already ringing, and a closed one shows in poll.
-void Channel::ring() const { ::send(doorbell_, "!", 1, MSG_DONTWAIT | MSG_NOSIGNAL); }
+bool Channel::ring() const {
+  return ::send(doorbell_, "!", 1, MSG_DONTWAIT | MSG_NOSIGNAL) > 0 || errno != EPIPE;
+}
 
 }  // namespace stockade::sandbox

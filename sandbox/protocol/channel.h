@@ -26,7 +26,7 @@ struct Mailbox {
   uint32_t sent[2];    // by side: how many messages it has sent
   uint32_t asleep[2];  // by side: whether it needs the doorbell
   uint32_t cancel;     // the worker would like the request it is waiting on to give up
-  uint32_t reserved;
+  uint32_t stop;       // the controller wants the running call of a pooled worker to end
   Header header;
   char payload[kPayloadCapacity];
 };
@@ -60,10 +60,17 @@ class Channel {
 
   void request_cancel();
   bool cancel_requested() const;
+  void set_stop(bool stop);
+  bool stop_requested() const;
+
+  // Wakes the peer, so that it is spinning when a message comes. False if it has gone.
+  bool nudge() const;
+  // The next spin takes place, and lasts long enough for a sleeping peer to wake.
+  void expect_message();
 
  private:
   Side peer() const { return side_ == kWorker ? kController : kWorker; }
-  void ring() const;
+  bool ring() const;
 
   Mailbox* mailbox_;
   Side side_;
@@ -72,6 +79,7 @@ class Channel {
   uint32_t received_ = 0;
   uint32_t spins_to_skip_ = 1;  // the first message waits for a process to start
   uint32_t skip_after_miss_ = 1;
+  bool is_expecting_ = false;
 };
 
 }  // namespace stockade::sandbox

@@ -1,85 +1,12 @@
-// The encoding of records: a number is 8 bytes, a text is its length and its bytes, and a list is
-// its length and its items. Each record lists its fields once, for writing and for reading.
+// The records of a job.
 #include "sandbox/protocol/job.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "sandbox/protocol/record.h"
 
 namespace stockade::sandbox {
 namespace {
-
-class Writer {
- public:
-  template <class... Fields>
-  void operator()(const Fields&... fields) {
-    (put(fields), ...);
-  }
-  std::string take() && { return std::move(bytes_); }
-
- private:
-  template <class T>
-    requires std::is_scalar_v<T>
-  void put(T value) {
-    const auto word = static_cast<uint64_t>(value);
-    bytes_.append(reinterpret_cast<const char*>(&word), sizeof word);
-  }
-  void put(std::chrono::nanoseconds duration) { put(duration.count()); }
-  void put(std::string_view text) {
-    put(text.size());
-    bytes_ += text;
-  }
-  template <class T>
-  void put(const std::vector<T>& items) {
-    put(items.size());
-    for (const T& item : items) put(item);
-  }
-
-  std::string bytes_;
-};
-
-class Reader {
- public:
-  explicit Reader(std::string_view bytes) : rest_(bytes) {}
-
-  template <class... Fields>
-  void operator()(Fields&... fields) {
-    (get(fields), ...);
-  }
-  bool matched() const { return ok_ && rest_.empty(); }
-
- private:
-  std::string_view take(uint64_t size) {
-    ok_ = ok_ && size <= rest_.size();
-    if (!ok_) return {};
-    const std::string_view taken = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-    return taken;
-  }
-  uint64_t word() {
-    uint64_t value = 0;
-    const std::string_view bytes = take(sizeof value);
-    if (ok_) std::memcpy(&value, bytes.data(), sizeof value);
-    return value;
-  }
-
-  template <class T>
-    requires std::is_scalar_v<T>
-  void get(T& value) {
-    const uint64_t wide = word();
-    value = static_cast<T>(wide);
-    ok_ = ok_ && static_cast<uint64_t>(value) == wide;
-  }
-  void get(std::chrono::nanoseconds& duration) { duration = std::chrono::nanoseconds(word()); }
-  void get(std::string& text) { text = take(word()); }
-  // Each item takes at least one word, so a false count soon runs out of bytes.
-  template <class T>
-  void get(std::vector<T>& items) {
-    for (uint64_t left = word(); left > 0 && ok_; --left) get(items.emplace_back());
-  }
-
-  std::string_view rest_;
-  bool ok_ = true;
-};
 
 void job_fields(auto& codec, auto& job) {
   codec(job.entry, job.program, job.arguments, job.environment, job.search_path,
@@ -92,21 +19,20 @@ void ending_fields(auto& codec, auto& ending, auto& has_error, auto& error) {
         error.message, error.traceback, error.is_shown);
 }
 
-// The end of a traceback matters as much as its start.
-void shorten(std::string& text) {
-  constexpr std::string_view kGap = "[...]";
-  if (text.size() <= kLongestErrorText) return;
-  text.replace(kLongestErrorText / 2, text.size() - kLongestErrorText + kGap.size(), kGap);
-}
-
 void sample_fields(auto& codec, auto& sample) {
   codec(sample.weight, sample.guest_frames, sample.native_frames);
 }
 
 }  // namespace
 
+void shorten(std::string& text) {
+  constexpr std::string_view kGap = "[...]";
+  if (text.size() <= kLongestErrorText) return;
+  text.replace(kLongestErrorText / 2, text.size() - kLongestErrorText + kGap.size(), kGap);
+}
+
 std::string encode(const Job& job) {
-  Writer writer;
+  RecordWriter writer;
   job_fields(writer, job);
   return std::move(writer).take();
 }
@@ -115,27 +41,27 @@ std::string encode(const Ending& ending) {
   const bool has_error = ending.error.has_value();
   ErrorReport error = ending.error.value_or(ErrorReport());
   for (std::string* text : {&error.type, &error.message, &error.traceback}) shorten(*text);
-  Writer writer;
+  RecordWriter writer;
   ending_fields(writer, ending, has_error, error);
   return std::move(writer).take();
 }
 
 std::string encode(const Sample& sample) {
-  Writer writer;
+  RecordWriter writer;
   sample_fields(writer, sample);
   return std::move(writer).take();
 }
 
 std::optional<Job> decode_job(std::string_view bytes) {
-  Reader reader(bytes);
+  RecordReader reader(bytes);
   Job job;
   job_fields(reader, job);
-  if (!reader.matched() || job.entry > Entry::kPrompt) return std::nullopt;
+  if (!reader.matched() || job.entry > Entry::kCalls) return std::nullopt;
   return job;
 }
 
 std::optional<Ending> decode_ending(std::string_view bytes) {
-  Reader reader(bytes);
+  RecordReader reader(bytes);
   Ending ending;
   bool has_error = false;
   ErrorReport error;
@@ -150,7 +76,7 @@ std::optional<Ending> decode_ending(std::string_view bytes) {
 }
 
 std::optional<Sample> decode_sample(std::string_view bytes) {
-  Reader reader(bytes);
+  RecordReader reader(bytes);
   Sample sample;
   sample_fields(reader, sample);
   if (!reader.matched()) return std::nullopt;

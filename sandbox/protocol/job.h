@@ -24,6 +24,7 @@ enum class Entry : uint8_t {
   kModule,  // `program` is a module's name
   kInput,   // the source text is on standard input
   kPrompt,  // statements come from read_line, and the limits apply to each
+  kCalls,   // the worker belongs to a pool: see calls.h
 };
 
 struct Job {

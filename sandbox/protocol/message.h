@@ -15,35 +15,45 @@ inline constexpr int64_t kProtocolVersion = 1;
 // The signature has a letter for each field that a request uses, in the order that a person reads:
 // p a path whose last link is followed, l a path whose last link is not, t text, b data,
 // n a number, o a number best read in octal. Strings and numbers each fill their fields in order.
-#define STOCKADE_OPERATIONS(X)                \
-  X(kStart, "start", "nnb")                   \
-  X(kFinish, "finish", "b")                   \
-  X(kSample, "sample", "b")                   \
-  X(kOpen, "open", "poo")                     \
-  X(kClose, "close", "n")                     \
-  X(kRead, "read", "nn")                      \
-  X(kWrite, "write", "nb")                    \
-  X(kSeek, "seek", "nnn")                     \
-  X(kTruncate, "truncate", "nn")              \
-  X(kDup, "dup", "nn")                        \
-  X(kIsTerminal, "isatty", "n")               \
-  X(kFileStat, "fstat", "n")                  \
-  X(kReadDirectory, "read_directory", "n")    \
-  X(kStat, "stat", "p")                       \
-  X(kLinkStat, "lstat", "l")                  \
-  X(kAccess, "access", "po")                  \
-  X(kMakeDirectory, "mkdir", "lo")            \
-  X(kRemoveDirectory, "rmdir", "l")           \
-  X(kUnlink, "unlink", "l")                   \
-  X(kRename, "rename", "ll")                  \
-  X(kChangeMode, "chmod", "po")               \
-  X(kChangeTimes, "utime", "pnn")             \
-  X(kSymlink, "symlink", "tl")                \
-  X(kReadLink, "readlink", "l")               \
-  X(kChangeDirectory, "chdir", "p")           \
-  X(kWorkingDirectory, "getcwd", "")          \
-  X(kRandom, "random", "n")                   \
-  X(kReadLine, "read_line", "ttn")
+#define STOCKADE_OPERATIONS(X)             \
+  X(kStart, "start", "nnb")                \
+  X(kFinish, "finish", "b")                \
+  X(kSample, "sample", "b")                \
+  X(kOpen, "open", "poo")                  \
+  X(kClose, "close", "n")                  \
+  X(kRead, "read", "nn")                   \
+  X(kWrite, "write", "nb")                 \
+  X(kSeek, "seek", "nnn")                  \
+  X(kTruncate, "truncate", "nn")           \
+  X(kDup, "dup", "nn")                     \
+  X(kIsTerminal, "isatty", "n")            \
+  X(kFileStat, "fstat", "n")               \
+  X(kReadDirectory, "read_directory", "n") \
+  X(kStat, "stat", "p")                    \
+  X(kLinkStat, "lstat", "l")               \
+  X(kAccess, "access", "po")               \
+  X(kMakeDirectory, "mkdir", "lo")         \
+  X(kRemoveDirectory, "rmdir", "l")        \
+  X(kUnlink, "unlink", "l")                \
+  X(kRename, "rename", "ll")               \
+  X(kChangeMode, "chmod", "po")            \
+  X(kChangeTimes, "utime", "pnn")          \
+  X(kSymlink, "symlink", "tl")             \
+  X(kReadLink, "readlink", "l")            \
+  X(kChangeDirectory, "chdir", "p")        \
+  X(kWorkingDirectory, "getcwd", "")       \
+  X(kRandom, "random", "n")                \
+  X(kReadLine, "read_line", "ttn")         \
+  X(kReady, "ready", "")                   \
+  X(kEnter, "enter", "nb")                 \
+  X(kReturn, "return", "nbb")              \
+  X(kReset, "reset", "")                   \
+  X(kMore, "more", "")                     \
+  X(kPart, "part", "nb")                   \
+  X(kAsk, "ask", "nnnb")                   \
+  X(kAwait, "await", "n")                  \
+  X(kAbandon, "abandon", "n")              \
+  X(kRelease, "release", "b")
 
 #define STOCKADE_AS_ENUM(constant, name, signature) constant,
 enum class Operation : uint32_t { STOCKADE_OPERATIONS(STOCKADE_AS_ENUM) };
@@ -97,7 +107,12 @@ inline constexpr int kLifelineDescriptor = 2;
 inline constexpr int kDoorbellDescriptor = 3;
 inline constexpr int kMailboxDescriptor = 4;
 
+// With one of these as its argument, the worker's program is a template: see pool/forker.h.
+inline constexpr char kPreloadedTemplate[] = "--preloaded-template";
+inline constexpr char kBareTemplate[] = "--bare-template";
+
 inline constexpr int kKeyboardSignal = SIGUSR1;  // how the controller passes on Ctrl-C
+inline constexpr int kStopSignal = SIGUSR2;      // makes the worker look at Mailbox::stop
 inline constexpr int kCannotStart = 125;         // the exit code of a worker that ran nothing
 
 }  // namespace stockade::sandbox

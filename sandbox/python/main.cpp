@@ -4,13 +4,15 @@
 #include "allocator/pages/faults.h"
 #include "limits/stack_sampler.h"
 #include "sandbox/python/controller_host.h"
+#include "sandbox/python/pooled_guest.h"
 #include "sandbox/python/programs.h"
 #include "sandbox/worker/worker.h"
 
 // The linker's names for the start of this program's image and the end of its code.
 extern "C" const char __ehdr_start[], etext[];
 
-// The worker has one thread and seldom calls malloc, so jemalloc's caches would only slow its start.
+// The worker has one thread and seldom calls malloc, so jemalloc's caches would only slow its
+// start.
 extern "C" [[gnu::visibility("default")]] const char* malloc_conf;
 const char* malloc_conf = "narenas:1,tcache:false";
 
@@ -94,7 +96,8 @@ class PythonGuest : public Guest {
 }  // namespace
 }  // namespace stockade::sandbox
 
-int main() {
+int main(int count, char** arguments) {
+  if (count == 2) stockade::sandbox::template_main(arguments[1]);
   stockade::sandbox::PythonGuest guest;
   stockade::sandbox::worker_main(guest);
 }

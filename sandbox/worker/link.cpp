@@ -21,12 +21,20 @@ std::atomic<Interrupt*> keyboard_target = &spare_interrupt;
 
 void on_keyboard_signal(int signal) { keyboard_target.load()->raise(Interrupt::kKeyboard); }
 
-void listen_for_keyboard() {
+const Channel* stoppable = nullptr;
+
+// It may come late, during a later call.
+void on_stop_signal(int signal) {
+  Interrupt* target = keyboard_target.load();
+  if (target != &spare_interrupt && stoppable->stop_requested()) target->raise(Interrupt::kOutput);
+}
+
+void listen_for(int signal, void (*handler)(int)) {
   struct sigaction action = {};
-  action.sa_handler = on_keyboard_signal;
+  action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
-  sigaction(kKeyboardSignal, &action, nullptr);
-  sigaddset(&action.sa_mask, kKeyboardSignal);
+  sigaction(signal, &action, nullptr);
+  sigaddset(&action.sa_mask, signal);
   sigprocmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
 }
 
@@ -53,7 +61,7 @@ class SignalsHeld {
 
 Link::Link() : channel_(Channel::kWorker, kMailboxDescriptor, kDoorbellDescriptor) {
   close(kMailboxDescriptor);
-  listen_for_keyboard();
+  listen_for(kKeyboardSignal, on_keyboard_signal);
   const Message start = await_message();
   if (start.operation != Operation::kStart || start.numbers[0] != kProtocolVersion) {
     throw std::runtime_error("it speaks protocol " + std::to_string(kProtocolVersion) +
@@ -73,9 +81,18 @@ void Link::attach(Interrupt* interrupt) {
   spare_interrupt.clear(Interrupt::kKeyboard);
 }
 
+void Link::listen_for_stop() {
+  stoppable = &channel_;
+  listen_for(kStopSignal, on_stop_signal);
+}
+
+void Link::renew_stop() {
+  interrupt_->clear(Interrupt::kOutput);
+  on_stop_signal(kStopSignal);
+}
+
 bool Link::is_interrupted() const {
-  return interrupt_ != nullptr &&
-         (interrupt_->pending() & Interrupt::kEndsWaiting) != 0;
+  return interrupt_ != nullptr && (interrupt_->pending() & Interrupt::kEndsWaiting) != 0;
 }
 
 Message Link::await_message() {
@@ -83,9 +100,11 @@ Message Link::await_message() {
     const SignalsHeld signals;
     while (channel_.prepare_to_sleep()) {
       if (is_interrupted() && !channel_.cancel_requested()) channel_.request_cancel();
-      if (signals.wait(channel_.doorbell(), nullptr) && !channel_.answer_doorbell()) {
-        _exit(EXIT_FAILURE);
-      }
+      if (!signals.wait(channel_.doorbell(), nullptr)) continue;
+      if (!channel_.answer_doorbell()) _exit(EXIT_FAILURE);
+      // Either the message has come, or this was a nudge and it soon will.
+      channel_.expect_message();
+      channel_.spin_for_message();
     }
   }
   const std::optional<Message> message = channel_.receive();
@@ -102,7 +121,7 @@ Link::Reply Link::call(const Message& request) {
   const auto [result, controller_cpu, flags] = reply.numbers;
   if (controller_cpu > 0) Watchdog::add_cpu(controller_cpu);
   if ((flags & kOutputSpent) != 0 && interrupt_ != nullptr) interrupt_->raise(Interrupt::kOutput);
-  return {result, reply.strings[0]};
+  return {result, reply.strings[0], reply.operation};
 }
 
 int64_t Link::fetch(const Message& request, Span<uint8_t> into) {

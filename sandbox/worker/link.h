@@ -19,6 +19,7 @@ class Link {
   struct Reply {
     int64_t result;
     std::string_view data;  // until the next call
+    Operation operation{};  // the request's, unless a pooled worker is being entered or reset
   };
 
   // Takes over the descriptors that the worker was started with, and waits for the job.
@@ -27,6 +28,11 @@ class Link {
   const Job& job() const { return job_; }
   // Where Ctrl-C and the output limit are raised. Null detaches.
   void attach(Interrupt* interrupt);
+
+  // From now on the controller's kStopSignal raises Interrupt::kOutput.
+  void listen_for_stop();
+  // For the start of a call: forgets the last one's stop, but not this one's.
+  void renew_stop();
 
   Reply call(const Message& request);
   // As call, for a reply whose data belongs in `into`.

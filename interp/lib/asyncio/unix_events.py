@@ -16,9 +16,14 @@ __all__ = ("DefaultEventLoopPolicy", "SelectorEventLoop")
 
 
 class _Sleeper:
-    """Stands where the selector would: the only thing to wait for is the next timer."""
+    """Stands where the selector would: what there is to wait for is the next timer."""
+
+    # Or an answer from the host. This says whether it did the waiting.
+    wait_for_host: Callable[[float | None], bool] | None = None
 
     def select(self, timeout: float | None) -> list[object]:
+        if self.wait_for_host is not None and self.wait_for_host(timeout):
+            return []
         if timeout is None:
             raise RuntimeError(
                 "deadlock: every task is waiting, and nothing in the jail could wake one"

@@ -6,6 +6,7 @@
 #include "interp/modules/ast/heap_workspace.h"
 #include "interp/modules/tracebacks/rendering.h"
 #include "interp/objects/containers/dict.h"
+#include "interp/objects/lifetime.h"
 #include "interp/objects/native.h"
 #include "interp/objects/text/codecs/codecs.h"
 #include "interp/syntax/encoding.h"
@@ -18,6 +19,34 @@ namespace {
 struct KnownSources {
   Dict* by_filename;
 };
+
+// The characters of a filename follow, so whatever holds that keeps the source alive.
+struct NamedSource {
+  Str* source;
+  Str* filename;
+};
+
+struct NamedSources {
+  WeakVector<NamedSource*> all;
+};
+
+void forget_unused_sources(Vm& vm, Marker& marker) {
+  if (auto* named = vm.existing_root_state<NamedSources>()) {
+    named->all.remove_if([&](NamedSource* entry) { return !marker.is_marked(entry); });
+  }
+}
+
+const CollectionHook kHook(CollectionHook::Stage::AfterFinalizers, forget_unused_sources);
+
+Str* named_source(Vm& vm, Str* filename) {
+  auto* named = vm.existing_root_state<NamedSources>();
+  if (named == nullptr || vm.is_nested()) return nullptr;
+  for (size_t i = named->all.size(); i-- > 0;) {
+    vm.poll_at(i);
+    if (named->all[i]->filename->equals(*filename)) return named->all[i]->source;
+  }
+  return nullptr;
+}
 
 std::string_view read_file(Vm& vm, std::string_view path) {
   int64_t fd = vm.host->open(path, O_RDONLY, 0);
@@ -57,6 +86,7 @@ std::string_view source_of(Vm& vm, Str* filename, bool may_run_python) {
     return is<Str>(source) ? as<Str>(source)->printable_utf8(vm)
                            : decoded(vm, as<Bytes>(source)->text(), may_run_python);
   }
+  if (Str* source = named_source(vm, filename)) return source->printable_utf8(vm);
   std::string_view path = filename->printable_utf8(vm);
   if (path.starts_with('<') && path.ends_with('>')) return {};
   std::string_view library = library_source(path);
@@ -145,6 +175,19 @@ void remember_source(Vm& vm, Str* filename, Value source) {
   Dict*& known = vm.state<KnownSources>().by_filename;
   if (known == nullptr) known = make<Dict>(vm);
   known->set_name(vm, filename, source);
+}
+
+Str* name_source(Vm& vm, Str* ascii_name, Str* source) {
+  std::string_view name = ascii_name->raw();
+  auto* entry = static_cast<NamedSource*>(
+      vm.heap.allocate(sizeof(NamedSource) + name.size(), Contents::Pointers));
+  copy_bytes(vm, entry + 1, name.data(), name.size());
+  entry->source = source;
+  entry->filename =
+      Str::over(vm, Str::klass,
+                Chars({reinterpret_cast<const uint8_t*>(entry + 1), name.size()}, kAsciiCeiling));
+  vm.root_state<NamedSources>().all.push(vm, entry);
+  return entry->filename;
 }
 
 void add_traceback_entry(Vm& vm, StrBuilder& out, Str* margin, Traceback& entry,
