@@ -67,6 +67,11 @@ void build_tree(Tree& tree, const MountOptions& options, uint64_t file_bytes) {
     naming_option("--mount", [&] { add_mount(tree, mount, quota); });
   }
   if (!tree.mounts().is_mount_point("/tmp")) tree.mounts().mount("/tmp", memory_file_system(quota));
+  if (!tree.stat("/dev")) {
+    tree.mounts().mount("/dev/null",
+                        callback_file({.write = [](std::string_view) { return Result<>(); }}),
+                        MountTable::Listing::kHidden);
+  }
   if (!tree.change_directory("/tmp")) {
     throw std::invalid_argument("--tmp: /tmp is the working directory, so it must be a folder");
   }
@@ -86,7 +91,8 @@ std::string place_script(Tree& tree, const std::string& script) {
   std::string path = std::filesystem::absolute(script).lexically_normal();
   const auto is_free = [&] {
     const Result<FileStatus> found = tree.stat(path, Tree::Follow::kAllButLast);
-    return !found && found.error() == ENOENT && tree.canonical(path, Tree::Follow::kAllLinks) == path;
+    return !found && found.error() == ENOENT &&
+           tree.canonical(path, Tree::Follow::kAllLinks) == path;
   };
   if (!is_free()) path = join("/script", split(path).name);
   tree.mounts().mount(path, std::move(files), MountTable::Listing::kUnlisted);

@@ -34,10 +34,16 @@ class LibraryPath(Traversable):
     def joinpath(self, *descendants: Any) -> "LibraryPath":
         return LibraryPath(self._loader, "/".join([self._path, *map(str, descendants)]))
 
+    def read_bytes(self) -> bytes:
+        return bytes(self._loader.get_data(self._path))
+
+    def read_text(self, encoding: str | None = None) -> str:
+        return io.TextIOWrapper(io.BytesIO(self.read_bytes()), encoding).read()
+
     def open(self, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if mode not in ("r", "rb"):
             raise ValueError(f"Invalid mode value {mode!r}, only 'r' and 'rb' are supported")
-        stream = io.BytesIO(self._loader.get_data(self._path))
+        stream = io.BytesIO(self.read_bytes())
         return stream if mode == "rb" else io.TextIOWrapper(stream, *args, **kwargs)
 
 

@@ -4,6 +4,11 @@ This is CPython's pure-Python version, made quicker and made to word errors as t
 """
 
 from _pydecimal import *  # noqa: F403
-from _pydecimal import __all__, __doc__, __libmpdec_version__, __version__  # noqa: F401
+from _pydecimal import (  # type: ignore[attr-defined]  # noqa: F401
+    __all__,
+    __doc__,
+    __libmpdec_version__,
+    __version__,
+)
 
 import _decimal_shortcuts  # noqa: F401

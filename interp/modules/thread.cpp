@@ -160,8 +160,12 @@ int get_ident(Vm&) { return kOnlyThread; }
 int count_other_threads(Vm&) { return 0; }
 int stack_size(Vm&, Optional<int64_t>) { return 0; }
 Result<Value> exit_thread(Vm& vm) { return raise_with(vm, exc::SystemExit, {}); }
-Result<Value> interrupt_main(Vm& vm, Optional<int>) {
-  return raise_with(vm, exc::KeyboardInterrupt, {});
+Status interrupt_main(Vm& vm, Optional<int> signal) {
+  constexpr int kInterrupt = 2;
+  Value number = Value::small(signal.value_or(kInterrupt));
+  Value handler = TRY(call(vm, TRY(import_from(vm, "_signal"_s, "getsignal"_s)), {number}));
+  if (is_callable(handler)) TRY(call(vm, handler, {number, kNone}));
+  return {};
 }
 
 Status initialize(Vm& vm, Module& module) {

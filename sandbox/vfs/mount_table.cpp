@@ -58,7 +58,7 @@ void MountTable::mount(std::string_view path, std::shared_ptr<FileSystem> file_s
   }
   for (; point != "/"; point = split(point).folder) {
     Waypoint& waypoint = waypoints_.try_emplace(point, waypoints_.size() + 1).first->second;
-    waypoint.is_listed |= listing == Listing::kListed;
+    waypoint.listing = std::min(waypoint.listing, listing);
   }
 }
 
@@ -124,7 +124,8 @@ Result<std::vector<std::string>> MountTable::list(const Location& folder) const 
   if (folder.file_system != nullptr) names = OR_RETURN(folder.file_system->list(folder.inner_path));
   for (const auto& [path, waypoint] : waypoints_) {
     SplitPath parts = split(path);
-    const bool is_shown = waypoint.is_listed || folder.file_system == nullptr;
+    const bool is_shown = waypoint.listing == Listing::kListed ||
+                          (waypoint.listing == Listing::kUnlisted && folder.file_system == nullptr);
     if (is_shown && path != "/" && parts.folder == folder.path) {
       names.push_back(std::move(parts.name));
     }

@@ -31,8 +31,9 @@ class MountTable {
  public:
   enum class Follow : uint8_t { kAllLinks, kAllButLast };
   enum class Missing : uint8_t { kOnlyLast, kAnyName };
-  // An unlisted mount adds no name to a folder that belongs to another mount.
-  enum class Listing : uint8_t { kListed, kUnlisted };
+  // An unlisted mount adds no name to a folder that belongs to another mount, and a hidden
+  // one adds none to any folder.
+  enum class Listing : uint8_t { kListed, kUnlisted, kHidden };
 
   // Throws std::invalid_argument if `path` is not absolute, or is taken.
   void mount(std::string_view path, std::shared_ptr<FileSystem> file_system,
@@ -50,7 +51,7 @@ class MountTable {
  private:
   struct Waypoint {
     uint64_t inode = 0;
-    bool is_listed = false;
+    Listing listing = Listing::kHidden;
   };
 
   std::map<std::string, std::shared_ptr<FileSystem>, std::less<>> mounts_;

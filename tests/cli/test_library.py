@@ -67,3 +67,17 @@ def test_ctypes_has_only_its_numbers(run, statement):
     result = run("-c", statement)
     assert result.error_type == "ModuleNotFoundError"
     assert "stockade exec" in result.stderr
+
+
+def test_the_null_device_discards(output):
+    program = "import os; print(1, file=open(os.devnull, 'w')); print([*open(os.devnull)])"
+    assert output("-c", program) == "[]\n"
+
+
+def test_the_user_and_locale(output):
+    program = """
+import getpass, locale, pathlib
+print(getpass.getuser(), pathlib.Path.home(), locale.setlocale(locale.LC_ALL, ""))
+print(locale.nl_langinfo(locale.ABMON_2), locale.format_string("%.1f", 1234.5, grouping=True))
+"""
+    assert output("-c", program) == "jail /tmp C.UTF-8\nFeb 1234.5\n"

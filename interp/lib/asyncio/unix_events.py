@@ -45,7 +45,9 @@ class SelectorEventLoop(base_events.BaseEventLoop):
     def _write_to_self(self) -> None:
         """No other thread can call while the loop sleeps, so it never needs waking."""
 
-    def run_in_executor(self, executor: Any, func: Callable[..., Any], *args: Any) -> Future[Any]:
+    def run_in_executor(  # type: ignore[override]
+        self, executor: Any, func: Any, *args: Any
+    ) -> Future[Any]:
         """Without an executor of the program's own, the loop calls `func` in its next turn."""
         if executor is not None:
             return super().run_in_executor(executor, func, *args)
@@ -66,7 +68,9 @@ class SelectorEventLoop(base_events.BaseEventLoop):
         finally:
             events._set_running_loop(self)
 
-    def add_signal_handler(self, sig: int, callback: Callable[..., object], *args: Any) -> None:
+    def add_signal_handler(  # type: ignore[override]
+        self, sig: int, callback: Any, *args: Any
+    ) -> None:
         signal.signal(sig, lambda *_: self.call_soon(callback, *args))
         self._signals.add(sig)
 

@@ -86,6 +86,7 @@ void add_installation(Vm& vm, Module& module) {
   module.add(vm, "platform", "linux"_s);
   for (const char* name : {"prefix", "exec_prefix", "base_prefix", "base_exec_prefix"})
     module.add(vm, name, "/usr"_s);
+  module.add(vm, "_git", Tuple::of(vm, {"Stockade"_s, ""_s, ""_s}));
   for (const char* name : {"executable", "_base_executable", "abiflags", "_framework"})
     module.add(vm, name, empty_str);
   for (const char* name : {"pycache_prefix", "_home"}) module.add(vm, name, kNone);
