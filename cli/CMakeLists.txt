@@ -14,3 +14,7 @@ if(NOT STOCKADE_SANITIZE)
   target_link_options(stockade PRIVATE -static-pie -Wl,-z,pack-relative-relocs)
 endif()
 add_dependencies(stockade stockade-python stockade-keeper)
+# CLI11 builds its validators at start-up, once in each file that includes it. These count as one.
+set_target_properties(stockade PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(doctor.cpp exec.cpp limit.cpp native.cpp options.cpp run.cpp
+                            PROPERTIES UNITY_GROUP options)

@@ -62,7 +62,7 @@ std::optional<Request> request_of(const SystemCall& call) {
 
 // A path that means to the keeper what `name` means to the task.
 Result<std::string> translate(pid_t task, const FileName& name) {
-  const std::string folder =
+  std::string folder =
       proc_path(task, name.folder == AT_FDCWD ? "cwd" : "fd/" + std::to_string(name.folder));
   if (name.path_address == 0) {
     if (name.folder == AT_FDCWD) return fail(EFAULT);
