@@ -62,4 +62,22 @@ class Account {
   bool handling_refusal_ = false;
 };
 
+// A borrowed callable that takes a cell and the jail that pays for it.
+class CellVisitor {
+ public:
+  template <class Visit>
+  CellVisitor(const Visit& visit)
+      : visit_(&visit), run_([](const void* visit, Jail* jail, Span<std::byte> cell) {
+          (*static_cast<const Visit*>(visit))(jail, cell);
+        }) {}
+  void operator()(Jail* jail, Span<std::byte> cell) const { run_(visit_, jail, cell); }
+
+ private:
+  const void* visit_;
+  void (*run_)(const void*, Jail*, Span<std::byte>);
+};
+
+// During a collection: the reached, scanned cells of each account whose holder is not reached.
+void for_each_cell_of_unreached_holders(Marker& marker, CellVisitor visit);
+
 }  // namespace stockade::py

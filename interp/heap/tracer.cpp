@@ -1,5 +1,6 @@
 // The marking loop. It reads every word of cells and of the native stack, whatever ASan thinks.
 #include "interp/heap/tracer.h"
+#include "interp/heap/account.h"
 
 namespace stockade::py {
 namespace {
@@ -144,6 +145,17 @@ void Tracer::for_each_used_account(void (*visit)(Marker&, Account&)) {
     for (size_t i = 0; i < CellBits::kWords; ++i)
       reached |= slab.taken.words[i] & ~slab.flagged.words[i];
     if (reached != 0) visit(*this, *static_cast<Account*>(slab.payer));
+  }
+}
+
+void for_each_cell_of_unreached_holders(Marker& marker, CellVisitor visit) {
+  for (const Slab& slab : static_cast<Tracer&>(marker).space().slabs()) {
+    if (!slab.is_collected() || contents_of(slab) == Contents::Data) continue;
+    Jail* holder = static_cast<Account*>(slab.payer)->holder;
+    if (holder == nullptr || marker.is_marked(holder)) continue;
+    slab.taken.for_each_set([&](size_t index) {
+      if (!slab.flagged.test(index)) visit(holder, {slab.cell(index), slab.cell_size});
+    });
   }
 }
 

@@ -41,6 +41,7 @@ class Tracer final : public Marker {
   void mark_range(const void* begin, const void* end) override;
   bool is_marked(const void* address) const override;
   void for_each_used_account(void (*visit)(Marker&, Account&)) override;
+  SlabSpace& space() const { return space_; }
   // From here on the client changes things, so the collection must finish.
   void stop_polling() { polling_ = false; }
 

@@ -15,10 +15,12 @@ constexpr Nanoseconds kShortestCpuWait = 200 * kMicrosecond;
 struct Clocks {
   Instant sample;
   Nanoseconds alarm_at;
+  int holds;
 };
 
 Nanoseconds tightest(const Meter& meter) {
-  return std::min(meter.limit != 0 ? meter.limit : kForever, meter.call_limit != 0 ? meter.call_limit : kForever);
+  return std::min(meter.limit != 0 ? meter.limit : kForever,
+                  meter.call_limit != 0 ? meter.call_limit : kForever);
 }
 
 Nanoseconds remaining(const NestedJail& jail, const Meter& meter, Nanoseconds now) {
@@ -27,6 +29,10 @@ Nanoseconds remaining(const NestedJail& jail, const Meter& meter, Nanoseconds no
 }
 
 }  // namespace
+
+void prepare_clocks(Vm& vm) { vm.root_state<Clocks>(); }
+
+void hold_alarm(Vm& vm, bool is_held) { vm.root_state<Clocks>().holds += is_held ? 1 : -1; }
 
 Instant read_clocks(Vm& vm) {
   Instant& sample = vm.root_state<Clocks>().sample;
@@ -40,7 +46,8 @@ Nanoseconds usage(const NestedJail& jail, const Meter& meter, Nanoseconds now) {
 }
 
 void begin_stay(Jail& jail, Instant now) {
-  for (NestedJail* at = NestedJail::of(jail); at != nullptr && at->stays++ == 0; at = at->nested_parent()) {
+  for (NestedJail* at = NestedJail::of(jail); at != nullptr && at->stays++ == 0;
+       at = at->nested_parent()) {
     at->cpu.started = now.cpu;
     at->time.started = now.time;
   }
@@ -60,7 +67,8 @@ void watch_running_jail(Vm& vm, Instant now) {
   Nanoseconds wait = kForever;
   for (NestedJail* at = NestedJail::of(*vm.jail); at != nullptr; at = at->nested_parent()) {
     Nanoseconds cpu = remaining(*at, at->cpu, now.cpu);
-    wait = std::min({wait, cpu == 0 ? 0 : std::max(cpu, kShortestCpuWait), remaining(*at, at->time, now.time)});
+    wait = std::min(
+        {wait, cpu == 0 ? 0 : std::max(cpu, kShortestCpuWait), remaining(*at, at->time, now.time)});
   }
   if (wait == kForever) return;
   Nanoseconds& alarm_at = vm.root_state<Clocks>().alarm_at;
@@ -85,6 +93,7 @@ SpentLimit spent_limit(Jail& jail, Instant now) {
 }
 
 void check_jail_clocks(Vm& vm) {
+  if (vm.root_state<Clocks>().holds != 0) return;
   vm.alarm->disarm();
   vm.interrupt.clear(Interrupt::kAlarm);
   if (!vm.is_nested()) return;

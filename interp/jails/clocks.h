@@ -13,6 +13,8 @@ struct Instant {
   Nanoseconds cpu;
   Nanoseconds time;
 };
+// Makes the only allocation that the functions below need.
+void prepare_clocks(Vm& vm);
 Instant read_clocks(Vm& vm);
 
 // These start and stop the meters of `jail` and of the jails around it.
@@ -22,6 +24,9 @@ Nanoseconds usage(const NestedJail& jail, const Meter& meter, Nanoseconds now);
 
 // Sets the alarm for the running jail, or raises its interrupt at once if a limit is spent.
 void watch_running_jail(Vm& vm, Instant now);
+
+// While held, the alarm waits: the current jail is only being allocated for. Holds nest.
+void hold_alarm(Vm& vm, bool is_held);
 
 struct SpentLimit {
   const NestedJail* jail;  // null if none is spent

@@ -5,11 +5,13 @@
 #include "interp/host/host.h"
 #include "interp/jails/clocks.h"
 #include "interp/jails/guard.h"
+#include "interp/library/library.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/exceptions/layouts.h"
+#include "interp/objects/native.h"
 #include "interp/objects/shared.h"
-#include "interp/vm/unwinding.h"
 #include "interp/vm/tracing.h"
+#include "interp/vm/unwinding.h"
 
 namespace stockade::py {
 namespace {
@@ -31,7 +33,10 @@ class ClosedHost final : public Host {
   int64_t dup(int, int) override { return kOutsideJail; }
   int64_t fstat(int, FileStatus&) override { return kOutsideJail; }
   int64_t read_directory(int, DirectoryEntry&) override { return kOutsideJail; }
-  int64_t stat(Path, bool, FileStatus&) override { return kOutsideJail; }
+  // The library has no files, and imports and tracebacks expect to be told so.
+  int64_t stat(Path path, bool, FileStatus&) override {
+    return path.starts_with(kLibraryFolder) ? -ENOENT : kOutsideJail;
+  }
   int64_t access(Path, int) override { return kOutsideJail; }
   int64_t mkdir(Path, uint32_t) override { return kOutsideJail; }
   int64_t rmdir(Path) override { return kOutsideJail; }
@@ -55,7 +60,8 @@ void switch_to(Vm& vm, Jail& next) {
   vm.set_jail(next);
   vm.depth_left = next.depth_left;
   resume_tracing(vm);
-  if (next.collects_only_at_limit != left.collects_only_at_limit) vm.heap.set_automatic(!next.collects_only_at_limit);
+  if (next.collects_only_at_limit != left.collects_only_at_limit)
+    vm.heap.set_automatic(!next.collects_only_at_limit);
 }
 
 // One stay in a jail.
@@ -85,7 +91,8 @@ class Entry {
     vm_.handled = handled_;
     vm_.served = served_;
     watch_running_jail(vm_, now);
-    if (std::exchange(vm_.has_waiting_finalizers, false)) vm_.interrupt.raise(Interrupt::kHousekeeping);
+    if (std::exchange(vm_.has_waiting_finalizers, false))
+      vm_.interrupt.raise(Interrupt::kHousekeeping);
   }
 
  private:
@@ -98,10 +105,21 @@ class Entry {
   HandledException own_handled_{};
 };
 
+// A builtin that uses its caller's rights is the jail's own, so that it acts as the jail even if
+// outside code is handed it and calls it.
 void furnish(Vm& vm) {
   ReserveScope reserve(vm);
   vm.jail->modules = make<Dict>(vm);
-  vm.jail->builtins = shared_runtime.builtins->copy(vm);
+  Dict* builtins = shared_runtime.builtins->copy(vm);
+  for (Str* name : {"__build_class__"_s, "__import__"_s, "breakpoint"_s, "compile"_s, "delattr"_s,
+                    "eval"_s, "exec"_s, "getattr"_s, "globals"_s, "input"_s, "locals"_s, "open"_s,
+                    "print"_s, "setattr"_s, "vars"_s}) {
+    auto* own = make<Native>(vm);
+    *own = *as<Native>(builtins->get_name(vm, name));
+    own->owner = vm.jail_id;
+    builtins->set_name(vm, name, own);
+  }
+  vm.jail->builtins = builtins;
 }
 
 // An exception for a jail that may not touch the original: its builtin class and its scalars.
@@ -113,7 +131,8 @@ struct Summary {
 Summary summarize(Vm& vm, Exception& exception) {
   Summary summary{&exception.type()};
   while (!summary.type->is_shared()) summary.type = summary.type->base;
-  bool is_plain = summary.type == &exception.type() || summary.type->special(Special::Str) == exception.type().special(Special::Str);
+  bool is_plain = summary.type == &exception.type() ||
+                  summary.type->special(Special::Str) == exception.type().special(Special::Str);
   for (Value argument : exception.args->items()) is_plain = is_plain && is_scalar(argument);
   if (is_plain) {
     summary.args.append(vm, exception.args->items());
@@ -122,13 +141,15 @@ Summary summarize(Vm& vm, Exception& exception) {
   if (summary.type->layout != &exc::BaseException) {
     // Its constructor may want more than a message.
     while (summary.type->layout != &exc::BaseException) summary.type = summary.type->base;
-    if (exception.type().is_subtype_of(exc::Exception) && summary.type == &exc::BaseException) summary.type = &exc::Exception;
+    if (exception.type().is_subtype_of(exc::Exception) && summary.type == &exc::BaseException)
+      summary.type = &exc::Exception;
   }
   // The text of other objects is not the receiver's to read, unless its class chose to show it.
   if (exception.type().special(Special::Str) != summary.type->special(Special::Str)) {
     Result<Str*> text = str(vm, exception);
     if (text.failed()) take_raised(vm);
-    if (!text.failed() && !exception.type().is_subtype_of(exc::KeyError)) summary.args.push(vm, text.take()->exact(vm));
+    if (!text.failed() && !exception.type().is_subtype_of(exc::KeyError))
+      summary.args.push(vm, text.take()->exact(vm));
   }
   return summary;
 }
@@ -142,8 +163,9 @@ bool must_stay_inside(const Type& type) {
 Raised raise_limit_error(Vm& vm, SpentLimit spent) {
   Exception* error = take_limit_error(vm, spent.is_cpu ? exc::CPULimitError : exc::TimeLimitError);
   char text[96];
-  std::snprintf(text, sizeof text, "used %.3f s of %s; the limit is %g s", static_cast<double>(spent.used) / kSecond,
-                spent.is_cpu ? "CPU" : "real time", static_cast<double>(spent.allowed) / kSecond);
+  std::snprintf(text, sizeof text, "used %.3f s of %s; the limit is %g s",
+                static_cast<double>(spent.used) / kSecond, spent.is_cpu ? "CPU" : "real time",
+                static_cast<double>(spent.allowed) / kSecond);
   error->args = Tuple::of(vm, {Str::from(vm, text)});
   return raise(vm, error);
 }
@@ -164,7 +186,8 @@ Result<Value> attempt(Vm& vm, Jail& jail, Operation operation, Summary& summary)
     if (jail.builtins == nullptr) furnish(vm);
     vm.poll();
     Result<Value> result = operation();
-    if (!result.failed()) return is_vetted && result.take() ? admit(vm, result.take(), caller) : result;
+    if (!result.failed())
+      return is_vetted && result.take() ? admit(vm, result.take(), caller) : result;
     if (is_vetted || !owns(vm, caller, *vm.raised)) summary = summarize(vm, *take_raised(vm));
   } catch (const OutOfMemory&) {
     raise_from_native_throw(vm, true);
@@ -177,21 +200,31 @@ Result<Value> attempt(Vm& vm, Jail& jail, Operation operation, Summary& summary)
 
 Result<Value> run_as(Vm& vm, Jail& jail, Operation operation) {
   if (&jail == vm.jail) return operation();
-  if (vm.native_stack_is_low()) [[unlikely]] return raise_recursion_error(vm, "");
+  if (vm.native_stack_is_low()) [[unlikely]]
+    return raise_recursion_error(vm, "");
   Summary summary{};
+  Result<Value> result = kNone;
   try {
-    Result<Value> result = attempt(vm, jail, operation, summary);
-    if (!result.failed()) [[likely]] return open_box(vm, result.take());
+    result = attempt(vm, jail, operation, summary);
   } catch (const LimitReached&) {
     Instant now = read_clocks(vm);
-    if ((vm.interrupt.pending() & Interrupt::kLimits) != 0 || spent_limit(*vm.jail, now).jail != nullptr) throw;
+    if ((vm.interrupt.pending() & Interrupt::kLimits) != 0 ||
+        spent_limit(*vm.jail, now).jail != nullptr)
+      throw;
     return raise_limit_error(vm, spent_limit(jail, now));
   } catch (const Interrupted&) {
     if (!vm.is_nested()) take_limit_error(vm, exc::KeyboardInterrupt);
     throw;
   }
 
+  if (!result.failed()) [[likely]] {
+    if (vm.is_nested()) vm.poll();  // a limit that was spent outside has waited until now
+    return open_box(vm, result.take());
+  }
+
   Type& type = summary.type != nullptr ? *summary.type : vm.raised->type();
+  // Ctrl-C during a call outside is still for the root.
+  if (&jail == vm.root && summary.type == &exc::KeyboardInterrupt) throw Interrupted{};
   if (!is_within(*vm.jail, jail) && must_stay_inside(type)) {
     Exception* cause = std::exchange(vm.raised, nullptr);
     Raised raised = raise(vm, exc::JailError, "the jail raised {}", type);

@@ -12,9 +12,10 @@ struct Guard : Object {
   static Type klass;
 
   Value target;
-  Jail* home;    // its owner, as whom it works on the target
-  Tuple* users;  // of JailObjects; null for any jail
-  Tuple* names;  // of interned strs; null for any
+  Jail* home;     // its owner, as whom it works on the target
+  Tuple* users;   // of JailObjects; null for any jail
+  Tuple* names;   // of interned strs; null for any
+  void* ballast;  // as large as a target that was made just for the jail, which so pays for it
   bool reads;
   bool writes;
   Calls calls;
@@ -31,6 +32,9 @@ struct Box : Object {
 // The scalar, if `value` is a box that the running jail may open; otherwise `value`.
 Value open_box(Vm& vm, Value value);
 
+// Scalars, and the builtin classes of data and of exceptions. Any other builtin would act with the
+// rights of whoever was handed it.
+bool is_open_to_all(Value value);
 // What the running jail may hand to `receiver`, who serves it: `value` itself, or a checked copy.
 Result<Value> admit(Vm& vm, Value value, Jail& receiver);
 // Does `operation` as `server`, for the running jail: whatever that jail's objects hand to it

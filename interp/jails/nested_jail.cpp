@@ -1,7 +1,8 @@
-// Making jails, and ending those that nothing refers to.
+// Making jails.
 #include "interp/jails/nested_jail.h"
 
 #include "interp/heap/account.h"
+#include "interp/jails/clocks.h"
 #include "interp/objects/errors.h"
 #include "interp/objects/text/str.h"
 
@@ -30,9 +31,6 @@ uint16_t free_id(Vm& vm) {
   return static_cast<uint16_t>(cursor);
 }
 
-// The collector's callbacks take no context, and one thread runs one collection at a time.
-thread_local bool kept_another = false;
-
 }  // namespace
 
 Result<NestedJail*> make_jail(Vm& vm, JailObject& object) {
@@ -40,15 +38,17 @@ Result<NestedJail*> make_jail(Vm& vm, JailObject& object) {
   if (parent.depth == NestedJail::kDeepest) {
     return raise(vm, exc::RecursionError, "jails nest at most {} deep", NestedJail::kDeepest);
   }
-  auto* jail = static_cast<NestedJail*>(vm.heap.allocate(sizeof(NestedJail), Contents::Pointers));
-  jail->parent = &parent;
-  jail->account = &vm.heap.add_account();
-  jail->id = free_id(vm);
-  if (jail->id == 0) {
+  prepare_clocks(vm);
+  uint16_t id = free_id(vm);
+  if (id == 0) {
     vm.heap.collect();
-    jail->id = free_id(vm);
+    id = free_id(vm);
   }
-  if (jail->id == 0) return raise(vm, exc::MemoryError, "there are too many jails");
+  if (id == 0) return raise(vm, exc::MemoryError, "there are too many jails");
+  auto* jail = static_cast<NestedJail*>(vm.heap.allocate(sizeof(NestedJail), Contents::Pointers));
+  jail->account = &vm.heap.add_account();
+  jail->parent = &parent;
+  jail->id = id;
   jail->account->holder = jail;
   jail->depth = parent.depth + 1;
   jail->object = &object;
@@ -62,42 +62,17 @@ bool is_within(const Jail& jail, const Jail& ancestor) {
   return at == &ancestor;
 }
 
-void keep_jail(Marker& marker, Jail& jail) {
-  if (marker.is_marked(&jail)) return;
-  // Only its objects are left, so nobody can run code in its namespace again.
-  auto& nested = static_cast<NestedJail&>(jail);
-  if (!marker.is_marked(nested.names)) nested.names = nullptr;
-  Jail* pointer = &jail;
-  marker.mark_range(&pointer, &pointer + 1);
-  kept_another = true;
-}
-
-void mark_jails(Vm& vm, Marker& marker) {
-  for (kept_another = !vm.jails.empty(); kept_another;) {
-    kept_another = false;
-    marker.for_each_used_account([](Marker& marker, Account& account) {
-      if (account.holder != nullptr) keep_jail(marker, *account.holder);
-    });
-    mark_receivers(vm, marker);
-  }
-}
-
-void forget_dead_jails(Vm& vm, Marker& marker) {
-  if (vm.jails.empty()) return;
-  forget_dead_transfers(vm, marker);
-  for (Jail*& jail : vm.jails) {
-    if (jail != nullptr && !marker.is_marked(jail)) jail = nullptr;
-  }
-  vm.existing_root_state<FreeIds>()->cursor = 0;
-}
+void reuse_jail_ids(Vm& vm) { vm.existing_root_state<FreeIds>()->cursor = 0; }
 
 void OnBehalfOf::begin(uint16_t owner) {
   running_ = vm_.jail;
+  hold_alarm(vm_, true);
   vm_.heap.open_reserve();
   vm_.set_jail(*vm_.jails[owner]);
 }
 
 void OnBehalfOf::end() {
+  hold_alarm(vm_, false);
   vm_.heap.close_reserve();
   vm_.set_jail(*running_);
 }

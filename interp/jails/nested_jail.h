@@ -1,8 +1,9 @@
 // NestedJail: a jail that a program has made, and the table of them all.
 //
-// The record lives for as long as its `jail` object or any object that it owns, and so does its id.
+// The record and its id last for as long as its `jail` object or any object that it owns.
 #pragma once
 
+#include "interp/heap/account.h"
 #include "interp/objects/ownership.h"
 #include "limits/clock.h"
 
@@ -25,7 +26,9 @@ struct NestedJail : Jail {
   Dict* names;     // what execute() uses when it is given no namespace
 
   // Null for the root.
-  static NestedJail* of(Jail& jail) { return jail.parent != nullptr ? static_cast<NestedJail*>(&jail) : nullptr; }
+  static NestedJail* of(Jail& jail) {
+    return jail.parent != nullptr ? static_cast<NestedJail*>(&jail) : nullptr;
+  }
   NestedJail* nested_parent() const { return of(*parent); }
 };
 
@@ -40,15 +43,20 @@ Result<NestedJail*> make_jail(Vm& vm, JailObject& object);
 
 // Rules 1 and 2 of ownership: no policy is asked.
 inline bool owns(const Vm& vm, const Jail& jail, const Object& object) {
-  return object.owner == jail.id || (!object.is_shared() && !vm.jails.empty() && is_within(vm.owner_of(object), jail));
+  return object.owner == jail.id ||
+         (!object.is_shared() && !vm.jails.empty() && is_within(vm.owner_of(object), jail));
 }
 bool is_scalar(Value value);
 
-// Gives `object` and its charge to `to`. Fails, with nothing moved, if it cannot go or does not fit.
+// Rule 3 as well.
+Status require_access(Vm& vm, Object& object);
+
+// Gives `object` and its charge to `to`. Fails, with nothing moved, if it cannot go or does not
+// fit.
 Status transfer(Vm& vm, Object& object, Jail& to);
-// For mark_jails(): keeps alive the jails that have been given a cell that is.
-void mark_receivers(Vm& vm, Marker& marker);
+// During a collection: the reached cells that have been given to a jail, with that jail.
+void for_each_received_cell(Vm& vm, Marker& marker, CellVisitor visit);
 void forget_dead_transfers(Vm& vm, Marker& marker);
-void keep_jail(Marker& marker, Jail& jail);
+void reuse_jail_ids(Vm& vm);
 
 }  // namespace stockade::py

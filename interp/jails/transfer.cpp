@@ -3,20 +3,19 @@
 // A collection bills each cell to the account of its slab. Cells that have changed hands are listed
 // here, and their charges are moved again after each one.
 #include "interp/heap/account.h"
-#include "interp/jails/guard.h"
-#include "interp/objects/binary/memory_view.h"
+#include "interp/jails/views.h"
+#include "interp/objects/binary/bytes.h"
+
 #include "interp/objects/containers/dict.h"
-#include "interp/objects/containers/dict_iterator.h"
+
 #include "interp/objects/containers/set.h"
 #include "interp/objects/module.h"
 #include "interp/objects/resolution.h"
-#include "interp/objects/shared.h"
+
 #include "interp/vm/frame_object.h"
 
 namespace stockade::py {
 namespace {
-
-constexpr size_t kLargestView = 2048;  // bytes
 
 // Open addressing. The collector does not see the slots.
 struct MovedCells {
@@ -95,7 +94,9 @@ class Belongings {
     }
     if (has_layout<Instance>(object) && !as<Instance>(object)->uses_table())
       add_cell(as<Instance>(object)->values);
-    Dict* attributes = object_count_ == 1 ? existing_table(vm_, object) : nullptr;
+    if (object_count_ != 1) return;
+    Dict* attributes =
+        has_layout<Type>(object) ? as<Type>(object)->attributes : existing_table(vm_, object);
     if (attributes != nullptr && attributes != &object && attributes->owner == object.owner)
       add_object(*attributes);
   }
@@ -122,37 +123,8 @@ bool can_move(const Object& object) {
   }
 }
 
-bool is_view_shape(const void* shape) {
-  for (const NativeTypeEntry& entry : native_types()) {
-    const Type& type = *entry.type;
-    if (shape != &type.root) continue;
-    return type.next != nullptr || &type == &MemoryView::klass ||
-           type.layout == &DictView::keys_klass || type.layout == &DictView::values_klass ||
-           type.layout == &DictView::items_klass;
-  }
-  return false;
-}
-
-// Views and iterators reach into their container with no check, so those whose owner may no longer
-// touch it go to the root, which is sure to outlive them.
-void confiscate_views(Vm& vm, const Object& container) {
-  struct Search {
-    Vm& vm;
-    const Object& container;
-  } search{vm, container};
-  auto visit = [](void* context, Span<std::byte> cell) {
-    auto [vm, container] = *static_cast<Search*>(context);
-    Span words(reinterpret_cast<const void* const*>(cell.data()), cell.size() / sizeof(void*));
-    if (cell.size() > kLargestView) return;
-    bool refers = false;
-    for (const void* word : words.from(2)) refers = refers || word == &container;
-    auto& view = *reinterpret_cast<Object*>(cell.data());
-    if (refers && is_view_shape(view.shape) && view.kind != Kind::Generator &&
-        !owns(vm, vm.owner_of(view), container)) {
-      view.owner = vm.root->id;
-    }
-  };
-  vm.heap.for_each_scanned_cell(visit, &search);
+bool is_mutable_container(const Object& object) {
+  return (object.kind >= Kind::ByteArray && object.kind <= Kind::Set && object.kind != Kind::Tuple);
 }
 
 }  // namespace
@@ -162,6 +134,14 @@ Status transfer(Vm& vm, Object& object, Jail& to) {
     return raise(vm, exc::TypeError, "a '{}' object cannot change jails", object.type());
   Jail& from = vm.owner_of(object);
   if (&from == &to) return {};
+  bool loses_access = !is_within(to, from);
+  auto is_needed = [&] {
+    return loses_access && is_mutable_container(object) && is_built_in(vm, object, to);
+  };
+  if (is_needed() && (vm.heap.collect(), is_needed())) {
+    return raise(vm, exc::ValueError, "this {} is part of another object in the jail",
+                 object.type());
+  }
   auto* function = has_layout<Function>(object) ? as<Function>(object) : nullptr;
   Code* code = nullptr;
   if (function != nullptr) {
@@ -186,8 +166,7 @@ Status transfer(Vm& vm, Object& object, Jail& to) {
   }
   for (Object* part : belongings.objects()) {
     part->owner = to.id;
-    bool is_container = part->kind >= Kind::ByteArray && part->kind <= Kind::Set;
-    if (is_container && !is_within(to, from)) confiscate_views(vm, *part);
+    if (loses_access && is_mutable_container(*part)) revoke_views(vm, *part);
   }
   if (function != nullptr) {
     function->code = code;
@@ -195,14 +174,16 @@ Status transfer(Vm& vm, Object& object, Jail& to) {
     function->flags = 0;
   }
   note_mixed_owners(vm, has_layout<Type>(object) ? *as<Type>(object) : object.type());
+  if (has_layout<Type>(object)) as<Type>(object)->changed(vm);
   vm.invalidate_global_caches();
   return {};
 }
 
-void mark_receivers(Vm& vm, Marker& marker) {
+void for_each_received_cell(Vm& vm, Marker& marker, CellVisitor visit) {
   const auto* moved = vm.existing_root_state<MovedCells>();
   for (MovedCells::Slot slot : moved != nullptr ? moved->slots : Span<MovedCells::Slot>()) {
-    if (slot.payer != nullptr && marker.is_marked(slot.cell)) keep_jail(marker, *slot.payer);
+    if (slot.payer != nullptr && marker.is_marked(slot.cell))
+      visit(slot.payer, vm.heap.cell_of(slot.cell));
   }
 }
 

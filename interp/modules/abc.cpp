@@ -5,6 +5,7 @@
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/containers/set.h"
 #include "interp/objects/module.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -160,7 +161,8 @@ Result<bool> abc_subclasscheck(Vm& vm, Value type, Value candidate) {
 
 Result<Value> abc_instancecheck(Vm& vm, Value type, Value instance) {
   AbstractData& data = *TRY(data_of(vm, type));
-  Value claimed = TRY(get_attribute(vm, instance, "__class__"_s));
+  Value claimed =
+      is_guard(instance) ? type_of(instance) : TRY(get_attribute(vm, instance, "__class__"_s));
   if (TRY(data.subclasses.contains(vm, claimed))) return kTrue;
   bool is_honest = claimed == type_of(instance);
   if (is_honest && data.others_version == cache_token(vm) && TRY(data.others.contains(vm, claimed)))

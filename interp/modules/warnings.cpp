@@ -166,7 +166,8 @@ Value frame_to_blame(Vm& vm, int64_t level) {
 
 Status issue_from_frame(Vm& vm, Value text, Value category, int64_t level, Value source) {
   Value frame = frame_to_blame(vm, level);
-  Dict& globals = frame ? globals_of_frame(*frame.as_object()) : *TRY(sys_module(vm))->dict;
+  bool has_globals = frame && is_visible(globals_of_frame(*frame.as_object()));
+  Dict& globals = has_globals ? globals_of_frame(*frame.as_object()) : *TRY(sys_module(vm))->dict;
   if (!globals.get_name(vm, "__warningregistry__"_s))
     globals.set_name(vm, "__warningregistry__"_s, make<Dict>(vm));
   Value module = globals.get_name(vm, "__name__"_s).value_or(kFalse);

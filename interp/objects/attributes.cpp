@@ -136,6 +136,12 @@ Result<Value> bind(Vm& vm, Value descriptor, Value instance, Type& owner) {
   return binds_as_method(getter) ? call_unbound(vm, getter, args) : call(vm, getter, args);
 }
 
+Result<Value> bind_inherited(Vm& vm, Value found, Str* name, Value instance, Type& type) {
+  if (type.has(kMixedOwners)) [[unlikely]]
+    found = TRY(seal_inherited(vm, found, type, name));
+  return bind(vm, found, instance, type);
+}
+
 Result<Value> generic_find_attribute(Vm& vm, Value object, Str* name) {
   if (is_hidden(object)) [[unlikely]]
     return raise_outside(vm);
@@ -151,7 +157,7 @@ Result<Value> generic_find_attribute(Vm& vm, Value object, Str* name) {
     Dict* table = resolution.may_have_table ? existing_table(vm, *object.as_object()) : nullptr;
     if (Value own = table != nullptr ? table->get_name(vm, name) : Value()) return own;
   }
-  return found ? bind(vm, found, object, type_of(object)) : found;
+  return found ? bind_inherited(vm, found, name, object, type_of(object)) : found;
 }
 
 Result<Value> type_find_attribute(Vm& vm, Type& type, Str* name) {
@@ -159,9 +165,9 @@ Result<Value> type_find_attribute(Vm& vm, Type& type, Str* name) {
   Type& metatype = type.type();
   Value from_metatype = metatype.lookup(vm, name);
   if (!from_metatype || !overrides_own_storage(from_metatype)) {
-    if (Value found = type.lookup(vm, name)) return bind(vm, found, Value(), type);
+    if (Value found = type.lookup(vm, name)) return bind_inherited(vm, found, name, Value(), type);
   }
-  return from_metatype ? bind(vm, from_metatype, type, metatype) : from_metatype;
+  return from_metatype ? bind_inherited(vm, from_metatype, name, type, metatype) : from_metatype;
 }
 
 Raised raise_no_attribute(Vm& vm, Value object, Str* name) {
@@ -199,7 +205,7 @@ Result<Value> find_special(Vm& vm, Value object, Str* name) {
 }
 
 Status generic_set_attribute(Vm& vm, Value object, Str* name, Value value) {
-  if (is_hidden(object)) [[unlikely]]
+  if (is_foreign(vm, object) && !may_alter(vm, object)) [[unlikely]]
     return raise_outside(vm);
   name = intern(vm, name);
   const Resolution resolution = resolve(vm, shape_of(object), name);
@@ -224,6 +230,7 @@ Status type_set_attribute(Vm& vm, Type& type, Str* name, Value value) {
     return raise(vm, exc::TypeError, "cannot set {} attribute of immutable type '{}'",
                  TRY(repr(vm, name)), type);
   }
+  if (!may_alter(vm, type)) return raise_outside(vm);
   if (Value found = type.type().lookup(vm, name); found && is_data_descriptor(found)) {
     TRY(set_through(vm, found, type, value));
   } else if (value) {
@@ -237,7 +244,8 @@ Status type_set_attribute(Vm& vm, Type& type, Str* name, Value value) {
 Status set_attribute(Vm& vm, Value object, Str* name, Value value) {
   if (!is_foreign(vm, object)) [[likely]]
     return set_here(vm, object, name, value);
-  TRY(on_foreign(vm, object, [&] { return to_result(vm, set_here(vm, object, name, value)); }));
+  TRY(on_foreign(vm, object, [&] { return to_result(vm, set_here(vm, object, name, value)); },
+                 {value}));
   return {};
 }
 

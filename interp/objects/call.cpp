@@ -1,9 +1,9 @@
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/function.h"
 #include "interp/objects/native.h"
+#include "interp/objects/ownership.h"
 #include "interp/objects/resolution.h"
 #include "interp/objects/shared.h"
-#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 class ArgumentBuffer {
  public:
   ArgumentBuffer(Vm& vm, size_t count)
-      : values_(count <= kLocal ? reinterpret_cast<Value*>(local_) : allocate_array<Value>(vm, count).data()) {}
+      : values_(count <= kLocal ? reinterpret_cast<Value*>(local_)
+                                : allocate_array<Value>(vm, count).data()) {}
   Value* data() const { return values_; }
 
  private:
@@ -47,7 +48,8 @@ Result<Value> call_native(Vm& vm, const Native& native, const Args& args) {
   ENTER_RECURSION(vm, " while calling a Python object");
   Value method = type_of(callee).special(Special::Call);
   if (!method) return raise(vm, exc::TypeError, "'{}' object is not callable", type_of(callee));
-  return with_first(vm, callee, args, [&](const Args& full) { return call_unbound_with(vm, method, full); });
+  return with_first(vm, callee, args,
+                    [&](const Args& full) { return call_unbound_with(vm, method, full); });
 }
 
 }  // namespace
@@ -67,17 +69,21 @@ Result<Value> call_with(Vm& vm, Value callee, const Args& args) {
 
 Result<Value> call_here(Vm& vm, Value callee, const Args& args) {
   switch (callee.is_object() ? callee.as_object()->kind : Kind::Other) {
-    case Kind::Function: return call_function(vm, *as<Function>(callee), args);
+    case Kind::Function:
+      return call_function(vm, *as<Function>(callee), args);
     case Kind::Native:
       if (callee.as_object()->shape == &Native::property_klass.root) break;
       return call_native(vm, *as<Native>(callee), args);
     case Kind::BoundMethod:
-      if (vm.native_stack_is_low()) [[unlikely]] return raise_recursion_error(vm, "");
-      return call_prepending(vm, as<BoundMethod>(callee)->function, as<BoundMethod>(callee)->self, args);
+      if (vm.native_stack_is_low()) [[unlikely]]
+        return raise_recursion_error(vm, "");
+      return call_prepending(vm, as<BoundMethod>(callee)->function, as<BoundMethod>(callee)->self,
+                             args);
     case Kind::Type:
       if (real_type_of(callee).special(Special::Call) != shared_runtime.type_call) break;
       return construct(vm, *as<Type>(callee), args);
-    default: break;
+    default:
+      break;
   }
   return call_object(vm, callee, args);
 }
@@ -87,7 +93,8 @@ Result<Value> call_prepending(Vm& vm, Value callee, Value first, const Args& arg
 }
 
 Result<Args> flatten_arguments(Vm& vm, Values positional, Dict* keywords) {
-  if (keywords == nullptr || keywords->size() == 0) return Args{positional.data(), positional.size()};
+  if (keywords == nullptr || keywords->size() == 0)
+    return Args{positional.data(), positional.size()};
   Span<Value> values = allocate_array<Value>(vm, positional.size() + keywords->size());
   copy_bytes(vm, values.data(), positional.data(), positional.size() * sizeof(Value));
   Tuple* names = Tuple::blank(vm, keywords->size());
@@ -117,13 +124,16 @@ Result<Value> call_unbound_with(Vm& vm, Value method, const Args& args) {
   // The other operands are not passed by the program, so they are only held.
   auto invoke = [&]() -> Result<Value> {
     if (is_foreign(vm, method)) [[unlikely]] {
-      if (!is_visible(*method.as_object(), Look::AtType) || binds_as_method(method)) return call_with(vm, method, args);
+      if (!is_visible(*method.as_object(), Look::AtType) || binds_as_method(method))
+        return call_with(vm, method, args);
     }
-    if (binds_as_method(method)) [[likely]] return call_here(vm, method, args);
+    if (binds_as_method(method)) [[likely]]
+      return call_here(vm, method, args);
     ENTER_RECURSION(vm, " while calling a Python object");
     return call_with(vm, TRY(bind(vm, method, args[0], type_of(args[0]))), args.after(1));
   };
-  if (is_foreign(vm, args[0])) [[unlikely]] return on_foreign(vm, args[0], invoke, has_layout<Native>(method));
+  if (is_foreign(vm, args[0])) [[unlikely]]
+    return on_foreign(vm, args[0], invoke, args.all(), has_layout<Native>(method));
   return invoke();
 }
 
@@ -144,7 +154,8 @@ Result<Value> construct(Vm& vm, Type& type, const Args& args) {
     Value object = TRY(call_with(vm, create, full));
     const Type& made = type_of(object);
     Value initialize = made.special(Special::Init);
-    if (!initialize || is_object_default(initialize, Special::Init) || !made.is_subtype_of(type)) return object;
+    if (!initialize || is_object_default(initialize, Special::Init) || !made.is_subtype_of(type))
+      return object;
     const_cast<Value*>(full.values)[0] = object;  // our own buffer
     Value result = TRY(call_unbound_with(vm, initialize, full));
     if (!result.is_none()) return raise_init_result(vm, result);

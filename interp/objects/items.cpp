@@ -5,6 +5,7 @@
 #include "interp/objects/containers/range.h"
 #include "interp/objects/containers/set.h"
 #include "interp/objects/native.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -14,6 +15,11 @@ Result<Value> subscript_class(Vm& vm, Type& type, Value key) {
   Value method = TRY(find_attribute(vm, type, "__class_getitem__"_s));
   if (method && !method.is_none()) return call(vm, method, {key});
   return raise(vm, exc::TypeError, "type '{}' is not subscriptable", type);
+}
+
+// What only policy lets a jail see may be withdrawn at any time.
+bool may_keep(const Vm& vm, const Object& container) {
+  return vm.grants == nullptr || !Grant::covers(vm, container);
 }
 
 Result<bool> search_by_iterating(Vm& vm, Value container, Value item) {
@@ -33,7 +39,8 @@ Result<bool> search_by_iterating(Vm& vm, Value container, Value item) {
 
 Result<size_t> length(Vm& vm, Value value) {
   if (auto* list = try_exact<List>(value)) return list->size();
-  if (is_exact<Str>(value) || is_exact<Tuple>(value) || is_exact<Dict>(value) || is_exact<Set>(value)) {
+  if (is_exact<Str>(value) || is_exact<Tuple>(value) || is_exact<Dict>(value) ||
+      is_exact<Set>(value)) {
     return size_t{value.as_object()->count};
   }
   Value method = type_of(value).special(Special::Len);
@@ -52,7 +59,8 @@ Result<size_t> length_hint(Vm& vm, Value value, size_t fallback) {
   if (called.failed() && catch_raised(vm, exc::TypeError) != nullptr) return fallback;
   Value hint = TRY(called);
   if (!hint || hint == kNotImplemented) return fallback;
-  if (!is_int(hint)) return raise(vm, exc::TypeError, "__length_hint__ must be an integer, not {}", type_of(hint));
+  if (!is_int(hint))
+    return raise(vm, exc::TypeError, "__length_hint__ must be an integer, not {}", type_of(hint));
   int64_t size = TRY(to_index(vm, hint, &exc::OverflowError));
   if (size < 0) return raise(vm, exc::ValueError, "__length_hint__() should return >= 0");
   return static_cast<size_t>(size);
@@ -60,7 +68,8 @@ Result<size_t> length_hint(Vm& vm, Value value, size_t fallback) {
 
 Result<Value> get_item(Vm& vm, Value container, Value key) {
   if (auto* dict = try_exact<Dict>(container)) return dict_subscript(vm, *dict, key);
-  if (Value method = type_of(container).special(Special::GetItem)) return call_unbound(vm, method, {container, key});
+  if (Value method = type_of(container).special(Special::GetItem))
+    return call_unbound(vm, method, {container, key});
   if (auto* type = try_as<Type>(container)) return subscript_class(vm, *type, key);
   return raise(vm, exc::TypeError, "'{}' object is not subscriptable", type_of(container));
 }
@@ -68,7 +77,9 @@ Result<Value> get_item(Vm& vm, Value container, Value key) {
 Status set_item(Vm& vm, Value container, Value key, Value value) {
   if (auto* dict = try_exact<Dict>(container)) return dict->set(vm, key, value);
   Value method = type_of(container).special(Special::SetItem);
-  if (!method) return raise(vm, exc::TypeError, "'{}' object does not support item assignment", type_of(container));
+  if (!method)
+    return raise(vm, exc::TypeError, "'{}' object does not support item assignment",
+                 type_of(container));
   TRY(call_unbound(vm, method, {container, key, value}));
   return {};
 }
@@ -90,12 +101,13 @@ Result<bool> contains(Vm& vm, Value container, Value item) {
   }
   Value method = type_of(container).special(Special::Contains);
   if (!method) return search_by_iterating(vm, container, item);
-  if (method.is_none()) return raise(vm, exc::TypeError, "'{}' object is not a container", type_of(container));
+  if (method.is_none())
+    return raise(vm, exc::TypeError, "'{}' object is not a container", type_of(container));
   return is_true(vm, TRY(call_unbound(vm, method, {container, item})));
 }
 
 Result<Value> get_iterator(Vm& vm, Value iterable) {
-  if (auto* list = try_exact<List>(iterable)) {
+  if (auto* list = try_exact<List>(iterable); list != nullptr && may_keep(vm, *list)) {
     auto* iterator = make<ListIterator>(vm);
     iterator->list = list;
     return iterator;
@@ -110,14 +122,16 @@ Result<Value> get_iterator(Vm& vm, Value iterable) {
   if (type.next != nullptr && !type.has(kHeapType)) return iterable;
   Value method = type.special(Special::Iter);
   if (!method && type.special(Special::GetItem)) return make_sequence_iterator(vm, iterable);
-  if (!method || method.is_none()) return raise(vm, exc::TypeError, "'{}' object is not iterable", type);
+  if (!method || method.is_none())
+    return raise(vm, exc::TypeError, "'{}' object is not iterable", type);
   Value iterator = TRY(call_unbound(vm, method, {iterable}));
   if (is_iterator(iterator)) return iterator;
   return raise(vm, exc::TypeError, "iter() returned non-iterator of type '{}'", type_of(iterator));
 }
 
 Result<Value> next_or_raise(Vm& vm, Value iterator) {
-  if (Value method = type_of(iterator).special(Special::Next)) return call_unbound(vm, method, {iterator});
+  if (Value method = type_of(iterator).special(Special::Next))
+    return call_unbound(vm, method, {iterator});
   return raise(vm, exc::TypeError, "'{}' object is not an iterator", type_of(iterator));
 }
 

@@ -1,6 +1,7 @@
 #include "interp/objects/native_objects.h"
 
 #include "interp/objects/module.h"
+#include "interp/objects/ownership.h"
 #include "interp/objects/resolution.h"
 
 namespace stockade::py {
@@ -15,16 +16,20 @@ Type& type_for(const Member& member, const Str* name) {
     case Role::Method:
       return is_dunder(name->raw()) && special_index(name) < kSpecialCount ? Native::wrapper_klass
                                                                            : Native::method_klass;
-    case Role::ClassMethod: return Native::class_method_klass;
-    case Role::Property: return Native::property_klass;
-    default: return Native::klass;
+    case Role::ClassMethod:
+      return Native::class_method_klass;
+    case Role::Property:
+      return Native::property_klass;
+    default:
+      return Native::klass;
   }
 }
 
 Status check_receiver(Vm& vm, const Native& native, Value instance) {
   if (native.declarer == nullptr || type_of(instance).is_subtype_of(*native.declarer)) return {};
-  return raise(vm, exc::TypeError, "descriptor '{}' for '{}' objects doesn't apply to a '{}' object",
-               native.name, native.declarer, type_of(instance));
+  return raise(vm, exc::TypeError,
+               "descriptor '{}' for '{}' objects doesn't apply to a '{}' object", native.name,
+               native.declarer, type_of(instance));
 }
 
 Result<Value> descriptor_get(Vm& vm, Native& self, Value instance, OrNone<Value> owner) {
@@ -33,8 +38,9 @@ Result<Value> descriptor_get(Vm& vm, Native& self, Value instance, OrNone<Value>
   }
   Value type = owner.value_or(type_of(instance));
   if (self.member->role == Role::ClassMethod && !is<Type>(type)) {
-    return raise(vm, exc::TypeError, "descriptor '{}' for type '{}' needs a type, not a '{}' as arg 2",
-                 self.name, self.declarer, type_of(type));
+    return raise(vm, exc::TypeError,
+                 "descriptor '{}' for type '{}' needs a type, not a '{}' as arg 2", self.name,
+                 self.declarer, type_of(type));
   }
   return bind_native(vm, self, instance.is_none() ? Value() : instance,
                      is<Type>(type) ? *as<Type>(type) : type_of(instance));
@@ -42,9 +48,10 @@ Result<Value> descriptor_get(Vm& vm, Native& self, Value instance, OrNone<Value>
 
 Status property_write(Vm& vm, Native& self, Values args) {
   TRY(check_receiver(vm, self, args[0]));
+  if (!may_alter(vm, args[0])) return raise_outside(vm);
   if (self.member->setter == nullptr) {
-    return raise(vm, exc::AttributeError, "attribute '{}' of '{}' objects is not writable", self.name,
-                 self.declarer != nullptr ? *self.declarer : type_of(args[0]));
+    return raise(vm, exc::AttributeError, "attribute '{}' of '{}' objects is not writable",
+                 self.name, self.declarer != nullptr ? *self.declarer : type_of(args[0]));
   }
   TRY(self.member->setter(vm, Args{args.data(), args.size(), nullptr, &self}));
   return {};
@@ -53,7 +60,9 @@ Status property_write(Vm& vm, Native& self, Values args) {
 Status property_set(Vm& vm, Native& self, Value instance, Value value) {
   return property_write(vm, self, {instance, value});
 }
-Status property_delete(Vm& vm, Native& self, Value instance) { return property_write(vm, self, {instance}); }
+Status property_delete(Vm& vm, Native& self, Value instance) {
+  return property_write(vm, self, {instance});
+}
 
 Result<Value> native_call(Vm& vm, Native& self, Args args) { return call_with(vm, self, args); }
 Str* native_qualified_name(Vm& vm, Native& self) { return qualified_name_of(vm, self); }
@@ -105,20 +114,19 @@ int64_t native_hash(Vm& vm, Native& self) {
 }
 
 constexpr Member kCommonMembers[] = {
-    field<&Native::name>("__name__"),
-    property<native_qualified_name>("__qualname__"),
-    property<native_doc>("__doc__"),
-    property<native_signature>("__text_signature__"),
-    method<native_repr>("__repr__"),
-    method<native_reduce>("__reduce__"),
+    field<&Native::name>("__name__"), property<native_qualified_name>("__qualname__"),
+    property<native_doc>("__doc__"),  property<native_signature>("__text_signature__"),
+    method<native_repr>("__repr__"),  method<native_reduce>("__reduce__"),
 };
 constexpr Member kFunctionMembers[] = {
-    method<native_call>("__call__"), property<native_self>("__self__"), method<native_equal>("__eq__"),
-    method<native_hash>("__hash__"), field<&Native::module>("__module__"),
+    method<native_call>("__call__"),      property<native_self>("__self__"),
+    method<native_equal>("__eq__"),       method<native_hash>("__hash__"),
+    field<&Native::module>("__module__"),
 };
 constexpr Member kBoundWrapperMembers[] = {
-    method<native_call>("__call__"), field<&Native::self>("__self__"), method<native_equal>("__eq__"),
-    method<native_hash>("__hash__"), field<&Native::declarer>("__objclass__"),
+    method<native_call>("__call__"),          field<&Native::self>("__self__"),
+    method<native_equal>("__eq__"),           method<native_hash>("__hash__"),
+    field<&Native::declarer>("__objclass__"),
 };
 constexpr Member kMethodMembers[] = {
     method<native_call>("__call__"),
@@ -157,8 +165,9 @@ Result<Value> call_class_method(Vm& vm, const Args& args) {
   if (args.count == 0) return raise_wrong_count(vm, args, 1, SIZE_MAX);
   auto* type = try_as<Type>(args[0]);
   if (type == nullptr) {
-    return raise(vm, exc::TypeError, "descriptor '{}' for type '{}' needs a type, not a '{}' as arg 2",
-                 native.name, native.declarer, type_of(args[0]));
+    return raise(vm, exc::TypeError,
+                 "descriptor '{}' for type '{}' needs a type, not a '{}' as arg 2", native.name,
+                 native.declarer, type_of(args[0]));
   }
   if (!type->is_subtype_of(*native.declarer) || !type->has_layout(*native.declarer->layout)) {
     return raise(vm, exc::TypeError, "descriptor '{}' requires a subtype of '{}' but received '{}'",

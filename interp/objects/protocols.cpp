@@ -3,6 +3,7 @@
 #include "interp/objects/classes/generic_alias.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/native.h"
+#include "interp/objects/ownership.h"
 #include "interp/objects/shared.h"
 
 namespace stockade::py {
@@ -22,7 +23,8 @@ uint64_t object_id(Vm& vm, const Object* object) {
   if (!shared_runtime.heap->cell_of(object).empty()) {
     return kFirstSharedId + 16 * shared_runtime.heap->identity_of(object);
   }
-  return kStaticId + 2 * (reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(&object_type));
+  return kStaticId +
+         2 * (reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(&object_type));
 }
 
 Result<Str*> text_from(Vm& vm, Value value, Special which, const char* name, const char* where) {
@@ -57,9 +59,11 @@ Result<bool> derives_by_bases(Vm& vm, Value type, Value base) {
 using ClassCheck = Result<bool> (*)(Vm&, Value, Value);
 
 // Takes tuples and unions apart, and asks a metaclass's `hook` before falling back on `plainly`.
-Result<bool> check_classes(Vm& vm, Value subject, Value classes, Str* hook, ClassCheck whole, ClassCheck plainly) {
+Result<bool> check_classes(Vm& vm, Value subject, Value classes, Str* hook, ClassCheck whole,
+                           ClassCheck plainly) {
   if (is_exact<Type>(classes)) return plainly(vm, subject, classes);
-  ENTER_RECURSION(vm, hook == "__instancecheck__"_s ? " in __instancecheck__" : " in __subclasscheck__");
+  ENTER_RECURSION(
+      vm, hook == "__instancecheck__"_s ? " in __instancecheck__" : " in __subclasscheck__");
   if (auto* either = try_as<UnionType>(classes)) classes = either->arguments;
   if (auto* tuple = try_as<Tuple>(classes)) {
     for (Value member : tuple->items()) {
@@ -81,7 +85,8 @@ Result<bool> is_true_slowly(Vm& vm, Value value) {
   const Type& type = type_of(value);
   if (!type.has(kHeapType)) {
     switch (type.instance_kind) {
-      case Kind::List: return as<List>(value)->size() != 0;
+      case Kind::List:
+        return as<List>(value)->size() != 0;
       case Kind::Int:
         if (!value.is_object()) return value == kTrue;
         [[fallthrough]];
@@ -92,7 +97,8 @@ Result<bool> is_true_slowly(Vm& vm, Value value) {
       case Kind::Set:
         if (type.base == &object_type) return value.as_object()->count != 0;
         break;
-      default: break;
+      default:
+        break;
     }
   }
   if (Value method = type.special(Special::Bool)) {
@@ -104,12 +110,14 @@ Result<bool> is_true_slowly(Vm& vm, Value value) {
 }
 
 Value identity(Vm& vm, Value value) {
-  if (value.is_object()) return Value::small(static_cast<int64_t>(object_id(vm, value.as_object())));
+  if (value.is_object())
+    return Value::small(static_cast<int64_t>(object_id(vm, value.as_object())));
   return make_wide_int(vm, static_cast<__int128>(value.bits()) << 4 | 8);
 }
 
 int64_t identity_hash(Vm& vm, Value value) {
-  return static_cast<int64_t>(value.is_object() ? object_id(vm, value.as_object()) >> 4 : value.bits() >> 2);
+  return static_cast<int64_t>(value.is_object() ? object_id(vm, value.as_object()) >> 4
+                                                : value.bits() >> 2);
 }
 
 Result<int64_t> hash_slowly(Vm& vm, Value value) {
@@ -118,7 +126,8 @@ Result<int64_t> hash_slowly(Vm& vm, Value value) {
   if (value.is_bool()) return value == kTrue ? 1 : 0;
   Value method = type_of(value).special(Special::Hash);
   if (is_object_default(method, Special::Hash)) return identity_hash(vm, value);
-  if (!method || method.is_none()) return raise(vm, exc::TypeError, "unhashable type: '{}'", type_of(value));
+  if (!method || method.is_none())
+    return raise(vm, exc::TypeError, "unhashable type: '{}'", type_of(value));
   Value result = TRY(call_unbound(vm, method, {value}));
   if (!is_int(result)) return raise(vm, exc::TypeError, "__hash__ method should return an integer");
   int64_t number = 0;
@@ -152,16 +161,20 @@ Result<Value> index(Vm& vm, Value value) {
   if (value.is_small()) return value;
   if (is_int(value)) return exact_int(vm, value);
   Value method = type_of(value).special(Special::Index);
-  if (!method) return raise(vm, exc::TypeError, "'{}' object cannot be interpreted as an integer", type_of(value));
+  if (!method)
+    return raise(vm, exc::TypeError, "'{}' object cannot be interpreted as an integer",
+                 type_of(value));
   Value result = TRY(call_unbound(vm, method, {value}));
-  if (!is_int(result)) return raise(vm, exc::TypeError, "__index__ returned non-int (type {})", type_of(result));
+  if (!is_int(result))
+    return raise(vm, exc::TypeError, "__index__ returned non-int (type {})", type_of(result));
   if (!is_exact_int(result)) {
-    TRY(warn(vm, exc::DeprecationWarning,
-             message(vm,
-                     "__index__ returned non-int (type {}).  The ability to return an instance of a "
-                     "strict subclass of int is deprecated, and may be removed in a future version "
-                     "of Python.",
-                     type_of(result))));
+    TRY(warn(
+        vm, exc::DeprecationWarning,
+        message(vm,
+                "__index__ returned non-int (type {}).  The ability to return an instance of a "
+                "strict subclass of int is deprecated, and may be removed in a future version "
+                "of Python.",
+                type_of(result))));
   }
   return exact_int(vm, result);
 }
@@ -179,6 +192,7 @@ Result<bool> is_instance_plainly(Vm& vm, Value object, Value classes) {
   auto* type = try_as<Type>(classes);
   if (type != nullptr) {
     if (actual.is_subtype_of(*type)) return true;
+    if (actual.has(kOwnGetAttribute) && is_guard(object)) return false;
     // Only a program's class, or a proxy, can claim to be of another.
     if (!actual.has(kOwnGetAttribute) &&
         (!actual.has(kHeapType) ||
@@ -186,7 +200,8 @@ Result<bool> is_instance_plainly(Vm& vm, Value object, Value classes) {
       return false;
     }
   }
-  TRY(require_class(vm, classes, "isinstance() arg 2 must be a type, a tuple of types, or a union"));
+  TRY(require_class(vm, classes,
+                    "isinstance() arg 2 must be a type, a tuple of types, or a union"));
   Value claimed = TRY(find_attribute(vm, object, "__class__"_s));
   if (!claimed) return false;
   if (type == nullptr) return derives_by_bases(vm, claimed, classes);
@@ -196,13 +211,15 @@ Result<bool> is_instance_plainly(Vm& vm, Value object, Value classes) {
 Result<bool> is_subclass_plainly(Vm& vm, Value type, Value base) {
   if (is<Type>(type) && is<Type>(base)) return as<Type>(type)->is_subtype_of(*as<Type>(base));
   TRY(require_class(vm, type, "issubclass() arg 1 must be a class"));
-  TRY(require_class(vm, base, "issubclass() arg 2 must be a class, a tuple of classes, or a union"));
+  TRY(require_class(vm, base,
+                    "issubclass() arg 2 must be a class, a tuple of classes, or a union"));
   return derives_by_bases(vm, type, base);
 }
 
 Result<bool> is_instance(Vm& vm, Value object, Value classes) {
   if (Value(type_of(object)) == classes) return true;
-  return check_classes(vm, object, classes, "__instancecheck__"_s, is_instance, is_instance_plainly);
+  return check_classes(vm, object, classes, "__instancecheck__"_s, is_instance,
+                       is_instance_plainly);
 }
 
 Result<bool> is_subclass(Vm& vm, Value type, Value classes) {

@@ -50,6 +50,13 @@ void refresh_next(Type& type) {
   type.next = usable ? declarer->next : nullptr;
 }
 
+bool has_foreign_base(const Type& type) {
+  for (Value base : type.mro != nullptr ? type.mro->items() : Span<Value>()) {
+    if (!base.as_object()->is_shared() && base.as_object()->owner != type.owner) return true;
+  }
+  return false;
+}
+
 // Gives new shape ids to `changed` and all below it, and resolves specials [first, last) again.
 // It neither allocates nor polls: stopping half-way would leave caches pointing at old entries.
 void propagate(Vm& vm, Type& changed, size_t first, size_t last) {
@@ -60,6 +67,7 @@ void propagate(Vm& vm, Type& changed, size_t first, size_t last) {
       subclass->next_affected = subclass;
       tail = tail->next_affected = subclass;
     }
+    if (has_foreign_base(*type)) type->type_flags |= kMixedOwners;
     renumber(vm, type->root);
     renumber(vm, type->dict_shape);
     for (size_t index = first; index < last; ++index) {

@@ -74,6 +74,9 @@ void clear_dead_registers(Frame& frame) {
 }
 
 void mark_frames(Vm& vm, Marker& marker) {
+  // The jail that paid for it may have no other use for its memory.
+  if (auto* spare = vm.existing_root_state<SpareChunk>(); spare != nullptr && !vm.jails.empty())
+    spare->chunk = nullptr;
   for (Frame* frame = vm.frame; frame != nullptr; frame = frame->caller) {
     clear_dead_registers(*frame);
     if ((frame->exit & Frame::kHasObject) == 0) frame->object = nullptr;

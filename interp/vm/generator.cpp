@@ -63,13 +63,16 @@ class Lent {
 
 // Does `drive` as the generator's own jail.
 template <class Drive>
-Result<Outcome> drive_foreign(Vm& vm, Generator& generator, Drive drive) {
+Result<Outcome> drive_foreign(Vm& vm, Generator& generator, Values operands, Drive drive) {
   bool returned = false;
-  Value value = TRY(on_foreign(vm, generator, [&]() -> Result<Value> {
-    Outcome outcome = TRY(drive());
-    returned = outcome.returned;
-    return outcome.value;
-  }));
+  Value value = TRY(on_foreign(
+      vm, generator,
+      [&]() -> Result<Value> {
+        Outcome outcome = TRY(drive());
+        returned = outcome.returned;
+        return outcome.value;
+      },
+      operands));
   return Outcome{value, returned};
 }
 
@@ -150,7 +153,8 @@ void replace_stop_iteration(Vm& vm, Generator& generator) {
 
 Result<Outcome> send_into_generator(Vm& vm, Generator& generator, Value sent) {
   if (generator.owner != vm.jail_id) [[unlikely]] {
-    return drive_foreign(vm, generator, [&] { return send_into_generator(vm, generator, sent); });
+    return drive_foreign(vm, generator, {sent},
+                         [&] { return send_into_generator(vm, generator, sent); });
   }
   TRY(check_resumable(vm, generator));
   if (generator.state == State::Done) {
@@ -191,7 +195,7 @@ Result<Outcome> send_into(Vm& vm, Value iterator, Value sent) {
 
 Result<Outcome> throw_into_generator(Vm& vm, Generator& generator, Values arguments, bool closes) {
   if (generator.owner != vm.jail_id) [[unlikely]] {
-    return drive_foreign(vm, generator,
+    return drive_foreign(vm, generator, arguments,
                          [&] { return throw_into_generator(vm, generator, arguments, closes); });
   }
   TRY(check_resumable(vm, generator));
@@ -239,6 +243,11 @@ Status close_generator(Vm& vm, Generator& generator) {
 }
 
 Status finalize_generator(Vm& vm, Generator& generator) {
+  if (generator.owner != vm.jail_id) [[unlikely]] {
+    TRY(on_foreign(vm, generator,
+                   [&] { return to_result(vm, finalize_generator(vm, generator)); }));
+    return {};
+  }
   if (generator.state == State::Done || generator.state == State::Running) return {};
   if (generator.finalizer && !generator.is_closed) {
     TRY(call(vm, generator.finalizer, {generator}));

@@ -188,6 +188,11 @@ Exception* take_limit_error(Vm& vm, Type& type) {
 
 void disown_refusal(Exception& exception) { exception.flags &= ~kRefusal; }
 
+void reclaim_last_resort(Vm& vm) {
+  Exception& spare = *vm.existing_root_state<Unwinding>()->last_resort;
+  if (vm.jails[spare.owner] == nullptr) spare.owner = vm.root->id;
+}
+
 void prepare_unwinding(Vm& vm) {
   vm.root_state<Unwinding>().last_resort = bare_exception(vm, exc::MemoryError);
 }

@@ -34,6 +34,8 @@ Status catch_native_throws(Vm& vm, Work work) {
 bool is_refusal(const Exception& exception);
 // For one that came from a nested jail's own limit.
 void disown_refusal(Exception& exception);
+// Gives the spare exception back to the root if the jail that used it last has ended.
+void reclaim_last_resort(Vm& vm);
 
 // Pops the frames of the innermost run() for a spent limit, running none of their code.
 void abandon_frames(Vm& vm);

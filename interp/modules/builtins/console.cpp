@@ -4,12 +4,14 @@
 #include "interp/modules/io/text_file.h"
 #include "interp/objects/lifetime.h"
 #include "interp/objects/module.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
 
 Result<Value> required_stream(Vm& vm, const char* function, Str* name) {
   Value stream = TRY(sys_attribute(vm, name));
+  if (stream && &type_of(stream) == &outside_type) return raise_outside(vm);
   if (stream && !stream.is_none()) return stream;
   return raise(vm, exc::RuntimeError, "{}: lost sys.{}", function, name);
 }

@@ -3,6 +3,7 @@
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/containers/saved_call.h"
 #include "interp/objects/containers/sequence.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -51,9 +52,12 @@ bool can_flatten(Value callable) {
 }
 
 Result<Partial*> partial_new(Vm& vm, Type& cls, Args args) {
-  if (args.count == 0) return raise(vm, exc::TypeError, "type 'partial' takes at least one argument");
-  if (!is_callable(args[0])) return raise(vm, exc::TypeError, "the first argument must be callable");
-  Partial* inner = can_flatten(args[0]) ? as<Partial>(args[0]) : nullptr;
+  if (args.count == 0)
+    return raise(vm, exc::TypeError, "type 'partial' takes at least one argument");
+  if (!is_callable(args[0]))
+    return raise(vm, exc::TypeError, "the first argument must be callable");
+  Partial* inner =
+      can_flatten(args[0]) && !is_foreign(vm, args[0]) ? as<Partial>(args[0]) : nullptr;
   SavedCall saved =
       inner != nullptr ? extended(vm, *inner, args.after(1)) : SavedCall::of(vm, args.after(1));
   if (saved.keywords == nullptr) saved.keywords = make<Dict>(vm);

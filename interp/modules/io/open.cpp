@@ -5,6 +5,7 @@
 #include "interp/objects/attributes.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/module.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -129,7 +130,9 @@ Status initialize(Vm& vm, Module& module) {
         &RawFile::klass, &Buffered::reader_klass, &Buffered::writer_klass, &Buffered::random_klass,
         &TextFile::klass, TRY(unsupported_operation(vm)), &exc::BlockingIOError})
     module.add(vm, *type);
-  module.add(vm, "open", shared_open);
+  module.add(
+      vm, "open",
+      vm.is_nested() ? vm.jail->builtins->get_name(vm, "open"_s).value_or(kNone) : shared_open);
   module.add(vm, "DEFAULT_BUFFER_SIZE", Value::small(kDefaultBufferSize));
   return {};
 }
@@ -144,7 +147,7 @@ Value standard_stream(Vm& vm, int fd) {
   if (stream) return stream;
   if (vm.is_nested()) {
     // Something that the jail may not touch. Warnings, which nobody asked for, are dropped.
-    return stream = fd == 2 ? kNone : vm.jail->object;
+    return stream = fd == 2 ? kNone : make_outside_object(vm);
   }
   Str* names[] = {"<stdin>"_s, "<stdout>"_s, "<stderr>"_s};
   Buffered* buffer =

@@ -3,6 +3,7 @@
 #include "interp/objects/classes/instance_dict.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/function.h"
+#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {
@@ -38,7 +39,8 @@ Result<Value> super_getattribute(Vm& vm, Super& self, Value name_value) {
   Str* name = TRY(attribute_name(vm, name_value));
   if (self.start != nullptr && !name->equals("__class__")) {
     if (Value found = lookup_after(vm, *self.start, *self.after, name))
-      return bind(vm, found, self.self == self.start ? Value() : self.self, *self.start);
+      return bind_inherited(vm, found, name, self.self == self.start ? Value() : self.self,
+                            *self.start);
   }
   if (Value found = TRY(generic_find_attribute(vm, self, name))) return found;
   return raise_no_attribute(vm, self, name);

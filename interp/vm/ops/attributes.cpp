@@ -22,7 +22,8 @@ Instance& as_instance(Value value) { return *static_cast<Instance*>(value.as_obj
 bool may_cache(const Vm& vm, Value object, const Resolution& resolution) {
   if (!object.is_object() || resolution.shape_id == 0) return false;
   const Type& type = object.as_object()->type();
-  return type.is_shared() || (type.owner == vm.jail_id && !type.has(kMixedOwners));
+  if (type.is_shared()) return resolution.way == Way::Method || resolution.way == Way::Constant;
+  return type.owner == vm.jail_id && !type.has(kMixedOwners);
 }
 
 // The entry of a plain module's dict that a name means; null if its type has a say.
@@ -131,6 +132,7 @@ void specialise_get(Vm& vm, Step* pc, Value object, const Resolution resolution)
   if (is_own<Type>(vm, object, Type::klass) && resolution.found == nullptr) {
     const Resolution& own = resolve(vm, as<Type>(object)->root, resolution.name);
     if (own.way != Way::Constant && own.way != Way::Method) return;
+    if (as<Type>(object)->has(kMixedOwners)) return;
     pc->handler = get_from_class;
     pc->entry = own.found;
     pc->id = own.shape_id;

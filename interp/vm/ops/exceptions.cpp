@@ -14,7 +14,8 @@ bool is_exception_class(Value value) {
 Result<Exception*> instantiate(Vm& vm, Value value, const char* complaint) {
   if (is<Exception>(value)) return as<Exception>(value);
   if (is_exception_class(value)) return make_exception(vm, *as<Type>(value), {});
-  return raise(vm, exc::TypeError, complaint);
+  return &type_of(value) == &outside_type ? raise_outside(vm)
+                                          : raise(vm, exc::TypeError, complaint);
 }
 
 Raised raise_from(Vm& vm, Value raised, Value cause) {
@@ -33,6 +34,7 @@ Result<bool> matches(Vm& vm, const Type& raised, Value classes) {
   bool found = false;
   for (Value type : is<Tuple>(classes) ? as<Tuple>(classes)->items() : Span(&classes, 1)) {
     if (!is_exception_class(type)) {
+      if (&type_of(type) == &outside_type) return raise_outside(vm);
       return raise(vm, exc::TypeError,
                    "catching classes that do not inherit from BaseException is not allowed");
     }

@@ -1,0 +1,1 @@
+stockade_fuzzer(jails USES stockade::interp)
