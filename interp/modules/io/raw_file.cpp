@@ -244,7 +244,9 @@ Status raw_file_init(Vm& vm, RawFile& self, Value file, Optional<Str*> mode, Opt
 
   self.fd = static_cast<int>(fd);
   FileStatus status;
-  if (vm.host->fstat(self.fd, status) == -EBADF) return raise_os_error(vm, EBADF);
+  if (int64_t result = vm.host->fstat(self.fd, status);
+      result == -EBADF || result == Host::kOutsideJail)
+    return raise_os_error(vm, static_cast<int>(-result));
   if (S_ISDIR(status.mode)) {
     if (!is_descriptor) vm.host->close(self.fd);
     return raise_os_error(vm, EISDIR, file);
