@@ -58,6 +58,8 @@ bool is_below(Value number, size_t limit) {
 // `re` gives a list of (index, group) pairs, and a list of texts with None at those indices.
 Result<Tuple*> parse_template(Vm& vm, Pattern& pattern, Value source) {
   auto invalid = [&] { return raise(vm, exc::TypeError, "invalid template"); };
+  // _subx() fills the cache from the depth of stack that the warnings of `re` count on.
+  TRY(call(vm, TRY(import_from(vm, "re"_s, "_subx"_s)), {pattern, source}));
   Value parser = TRY(import_from(vm, "re"_s, "_compile_repl"_s));
   Tuple* parsed = TRY(to_tuple(vm, TRY(call(vm, parser, {source, pattern}))));
   if (parsed->size() != 2) return invalid();

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "interp/objects/binary/pickle_buffer.h"
 #include "interp/objects/errors.h"
 #include "interp/objects/lifetime.h"
 #include "interp/objects/text/str.h"
@@ -150,6 +151,7 @@ MemoryView* MemoryView::copy(Vm& vm) {
 }
 
 Result<MemoryView*> MemoryView::of(Vm& vm, Value exporter) {
+  if (auto* wrapper = try_as<PickleBuffer>(exporter)) return TRY(wrapper->view(vm))->copy(vm);
   if (auto* other = try_as<MemoryView>(exporter)) {
     TRY(other->check(vm));
     return other->copy(vm);

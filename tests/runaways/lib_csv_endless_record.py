@@ -1,0 +1,4 @@
+# expect: cpu
+import csv
+import itertools
+next(csv.reader(itertools.chain(['"'], itertools.repeat(""))))

@@ -1,0 +1,3 @@
+# expect: memory
+import pickle
+pickle.loads(b"Nr\xff\xff\xff\xff.")
