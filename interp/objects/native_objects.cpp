@@ -96,6 +96,8 @@ Str* native_repr(Vm& vm, Native& self) {
 }
 
 Result<Value> native_reduce(Vm& vm, Native& self) {
+  if (&self.type() == &Native::class_method_klass)
+    return raise(vm, exc::TypeError, "cannot pickle '{}' object", self.type());
   Value holder = self.self.value_or(self.declarer);
   if (!holder) return self.name;
   Value getattr = TRY(import_from(vm, "builtins"_s, "getattr"_s));

@@ -1,4 +1,5 @@
 // Completing the native types, from their TypeSpecs, as the process starts.
+#include "interp/objects/attributes.h"
 #include "interp/objects/classes/generic_alias.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/native.h"
@@ -53,10 +54,17 @@ void define(Vm& vm, Type& type, Str* name, Value value) {
   if (size_t index = special_index(name); index < kSpecialCount) type.specials[index] = value;
 }
 
+Value static_method(Vm& vm, Value function) {
+  auto* wrapper = make<StaticMethod>(vm);
+  wrapper->function = function;
+  return wrapper;
+}
+
 void define_all(Vm& vm, Type& type, Span<const Member> members) {
   for (const Member& member : members) {
     Native* native = Native::of(vm, member, &type);
-    define(vm, type, native->name, native);
+    bool is_static = member.role == Member::Role::Function;
+    define(vm, type, native->name, is_static ? static_method(vm, native) : native);
   }
 }
 
@@ -72,7 +80,8 @@ void inherit(Type& type, const Type& base) {
   if (type.dict_offset == 0) type.dict_offset = base.dict_offset;
   if (type.next == nullptr) type.next = base.next;
   if (type.buffer == nullptr) type.buffer = base.buffer;
-  for (size_t index = 0; index < kSpecialCount; ++index) type.specials[index] = base.specials[index];
+  for (size_t index = 0; index < kSpecialCount; ++index)
+    type.specials[index] = base.specials[index];
 }
 
 void complete(Vm& vm, NativeTypeEntry& entry) {

@@ -101,6 +101,8 @@ constexpr Member kPropertyMembers[] = {
 
 template <class Wrapper>
 Status wrapper_init(Vm& vm, Wrapper& self, Value function) {
+  if (self.is_shared())
+    return raise(vm, exc::TypeError, "cannot change a method of a built-in type");
   self.function = function;
   for (Str* name :
        {"__module__"_s, "__name__"_s, "__qualname__"_s, "__doc__"_s, "__annotations__"_s}) {
