@@ -17,4 +17,5 @@ target_link_libraries(stockade_runtime PUBLIC stockade::compiler stockade::libra
 
 add_library(stockade_interp INTERFACE)
 add_library(stockade::interp ALIAS stockade_interp)
-target_link_libraries(stockade_interp INTERFACE stockade_runtime $<TARGET_OBJECTS:stockade_runtime>)
+target_link_libraries(stockade_interp INTERFACE $<BUILD_INTERFACE:stockade_runtime>
+                      $<BUILD_INTERFACE:$<TARGET_OBJECTS:stockade_runtime>>)

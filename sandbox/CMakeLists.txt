@@ -6,7 +6,7 @@ stockade_library(protocol FOLDERS protocol)
 # The controller. It links no jemalloc, so any program can load it.
 stockade_library(sandbox FOLDERS vfs controller native pool profile
                  USES stockade::calls stockade::protocol)
-target_link_libraries(stockade_sandbox PRIVATE fmt::fmt-header-only)
+target_link_libraries(stockade_sandbox PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 
 add_executable(make_worker_filter filter/make_filter.cpp)
 target_link_libraries(make_worker_filter PRIVATE stockade::base ${SECCOMP_LIBRARY})
@@ -21,6 +21,7 @@ target_include_directories(stockade_worker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB python_sources CONFIGURE_DEPENDS python/*.cpp)
 add_executable(stockade-python ${python_sources})
+add_executable(stockade::python_worker ALIAS stockade-python)
 target_link_libraries(stockade-python PRIVATE stockade::worker stockade::interp)
 # libunwind's archive is not position-independent, so a static worker has a fixed address.
 option(STOCKADE_STATIC_WORKER "Start sooner, but give up address randomisation of the code" OFF)

@@ -76,7 +76,8 @@ class Interpreter::Session {
       const uint32_t spent = vm.interrupt.pending() & Interrupt::kLimits;
       if (reached_limit || (spent & Interrupt::kOutput) != 0) end_call_with_limit(vm, returned);
       if (!is_outermost) vm.interrupt.raise(spent);
-      ending.peak_memory = arena.ledger().peak(Resource::Memory) - preloaded_bytes;
+      const size_t peak = arena.ledger().peak(Resource::Memory);
+      ending.peak_memory = peak > preloaded_bytes ? peak - preloaded_bytes : 0;
       return returned;
     });
   }
@@ -108,7 +109,7 @@ class Interpreter::Session {
   std::function<void(Span<const SampledFrame>)> on_sample;
 
   size_t preloaded_bytes = 0;
-  bool is_preloaded = false;
+  size_t preloaded_pages = 0;  // in bytes
 
  private:
   Status answer(Vm& vm, const stockade::Entry& entry, Port& port, Returned& returned) {
@@ -200,18 +201,19 @@ Returned Interpreter::call(const stockade::Entry& entry, Port& port) {
 }
 
 void Interpreter::preload() {
-  session_->is_preloaded = true;
-  session_->prepare([](Vm& vm) -> Status {
+  session_->prepare([&](Vm& vm) -> Status {
     TRY(main_globals(vm));
     TRY(call_embedding(vm, "preload"_s));
     vm.heap.collect();
+    session_->preloaded_bytes = vm.heap.bytes_in_use();
+    session_->preloaded_pages = session_->arena.bytes_held();
     return {};
   });
 }
 
 void Interpreter::refresh() {
   session_->prepare([&](Vm& vm) -> Status {
-    if (session_->is_preloaded) TRY(call_embedding(vm, "reseed"_s));
+    if (session_->preloaded_bytes != 0) TRY(call_embedding(vm, "reseed"_s));
     return {};
   });
 }
@@ -221,20 +223,21 @@ void Interpreter::configure(Host& host, const InterpreterSettings& settings) {
     vm.host->attach(nullptr);
     vm.host = &host;
     host.attach(&vm.interrupt);
-    if (!session_->is_preloaded) {
+    if (session_->preloaded_bytes == 0) {
       apply_settings(vm, settings);
     } else {
       if (!settings.environment.empty() || !settings.path.empty())
         TRY(call_embedding(vm, "configure"_s, &settings));
-      session_->preloaded_bytes = vm.heap.bytes_in_use();
     }
     forget_entries(vm);
     return {};
   });
   ledger().reset_peak(Resource::Memory);
-  if (settings.memory_limit != 0) {
-    session_->arena.set_limit(saturating_add(settings.memory_limit, session_->preloaded_bytes));
-  }
+  if (settings.memory_limit == 0) return;
+  // The modules lie thinly over their pages, so the cap on pages needs the larger allowance.
+  session_->arena.set_limit(saturating_add(settings.memory_limit, session_->preloaded_pages));
+  ledger().set_limit(Resource::Memory,
+                     saturating_add(settings.memory_limit, session_->preloaded_bytes));
 }
 
 std::optional<CallError> Returned::error() && {

@@ -67,7 +67,7 @@ PooledCore::PooledCore(std::shared_ptr<Workers> workers, JailSettings settings,
 
   worker_ = workers_->take(keep_waiting);
   process_id_ = worker_->process.id();
-  worker_->process.channel().expect_message();
+  if (worker_->jails_served == 0) worker_->process.channel().expect_message();
   worker_->supervisor.on_check([this] { watch_caller(); });
   session_.emplace(settings_, job_, tree_, worker_->supervisor, worker_->process.channel());
 }

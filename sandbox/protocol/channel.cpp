@@ -110,7 +110,9 @@ void Channel::set_stop(bool stop) {
 
 bool Channel::stop_requested() const { return shared(mailbox_->stop).load() != 0; }
 
-bool Channel::nudge() const { return shared(mailbox_->asleep[peer()]).load() == 0 || ring(); }
+bool Channel::nudge() {
+  return shared(mailbox_->asleep[peer()]).load() != 0 ? ring() : answer_doorbell();
+}
 
 void Channel::expect_message() {
   spins_to_skip_ = 0;

@@ -64,7 +64,7 @@ class Channel {
   bool stop_requested() const;
 
   // Wakes the peer, so that it is spinning when a message comes. False if it has gone.
-  bool nudge() const;
+  bool nudge();
   // The next spin takes place, and lasts long enough for a sleeping peer to wake.
   void expect_message();
 

@@ -68,7 +68,7 @@ class PooledGuest final : public Guest, private py::Port {
     const std::string record =
         encode({.wants_text = true, .cpu = limit, .code = kRehearsal, .data = inputs}, &none);
     const stockade::Entry entry = decode_entry(record, setup);
-    interpreter_->configure(idle_host_, {});
+    interpreter_->configure(host_ ? static_cast<py::Host&>(*host_) : idle_host_, {});
     const std::string ending = perform(entry).first;
     CHECK(!ending.empty());
   }

@@ -102,7 +102,8 @@ Message Link::await_message() {
       if (is_interrupted() && !channel_.cancel_requested()) channel_.request_cancel();
       if (!signals.wait(channel_.doorbell(), nullptr)) continue;
       if (!channel_.answer_doorbell()) _exit(EXIT_FAILURE);
-      // Either the message has come, or this was a nudge and it soon will.
+      if (channel_.has_message()) break;
+      // It was a nudge, so one will come soon.
       channel_.expect_message();
       channel_.spin_for_message();
     }

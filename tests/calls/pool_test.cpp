@@ -28,6 +28,12 @@ std::set<int> children() {
   return ids;
 }
 
+// Its id stays the pool's to reap.
+void kill_and_wait(int id) {
+  siginfo_t ending{};
+  if (kill(id, SIGKILL) == 0) waitid(P_PID, id, &ending, WEXITED | WNOWAIT);
+}
+
 TEST(Pool, EachJailHasItsOwnWorkerAndRandomState) {
   Pool pool({.worker = WORKER, .workers_per_template = 8});
   std::set<int> workers;
@@ -80,9 +86,7 @@ TEST(Pool, DeadWorkersAndTemplatesAreReplaced) {
   while (pool.counts().ready_workers < 2) std::this_thread::sleep_for(1ms);
   ASSERT_TRUE(jail.define("die", [&] {
     for (const int id : children()) {
-      siginfo_t ending{};
-      if (!others.contains(id) && kill(id, SIGKILL) == 0)
-        waitid(P_PID, id, &ending, WEXITED | WNOWAIT);
+      if (!others.contains(id)) kill_and_wait(id);
     }
   }));
   const Turn turn = jail.run("print('so far'); die()");
@@ -183,7 +187,7 @@ TEST(Pool, ManyThreadsLeaveNothingBehind) {
                       CallStatus::kCpu);
           EXPECT_EQ(jail.compile("lambda a, b: a * 100 + b").call<int>({}, thread, i),
                     thread * 100 + i);
-          if (i % 10 == 7) kill(jail.process_id(), SIGKILL);
+          if (i % 10 == 7) kill_and_wait(jail.process_id());
           shared.run("total += 1");
         }
       });

@@ -62,15 +62,17 @@ void cat(Link& link, std::string_view path) {
 }
 
 void send_random_requests(Link& link) {
-  const int64_t numbers[] = {0, 1, 2, 3, 4, 5, 0102, -1, 64, 1L << 31, INT64_MAX, INT64_MIN, 1L << 61};
+  const int64_t numbers[] = {0,  1,  2,        3,         4,         5,       0102,
+                             -1, 64, 1L << 31, INT64_MAX, INT64_MIN, 1L << 61};
   const std::string long_name(5000, 'x');
-  const std::string_view strings[] = {"", ".", "..", "/", "/tmp", "/tmp/a", "tmp/b", "/tmp/a/b",
-                                      "/tmp/a/", "a", long_name, {"\0", 1}};
+  const std::string_view strings[] = {"",      ".",        "..",      "/", "/tmp",    "/tmp/a",
+                                      "tmp/b", "/tmp/a/b", "/tmp/a/", "a", long_name, {"\0", 1}};
   std::minstd_rand random(1);
   const auto pick = [&](const auto& choices) { return choices[random() % std::size(choices)]; };
   for (int i = 0; i < 20'000; ++i) {
     const auto first = static_cast<uint32_t>(Operation::kSample);
-    link.call({static_cast<Operation>(first + random() % (std::size(kOperations) - first)),
+    const auto end = static_cast<uint32_t>(Operation::kReady);  // the rest are for a pool
+    link.call({static_cast<Operation>(first + random() % (end - first)),
                {pick(numbers), pick(numbers), pick(numbers)},
                {pick(strings), pick(strings)}});
   }
