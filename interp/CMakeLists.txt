@@ -6,6 +6,12 @@ add_library(stockade_runtime OBJECT ${sources})
 target_link_libraries(stockade_runtime PUBLIC stockade::base)
 target_compile_options(stockade_runtime PRIVATE -Wno-gnu-statement-expression)
 
+option(STOCKADE_FUZZ_RUNTIME "Show libFuzzer the runtime's coverage, which slows the tests" OFF)
+if(STOCKADE_SANITIZE AND NOT STOCKADE_FUZZ_RUNTIME)
+  target_compile_options(stockade_runtime PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_compile_options(stockade_heap PRIVATE -fno-sanitize=fuzzer-no-link)
+endif()
+
 foreach(name b2 bz2 expat gmp nettle unistring z)
   find_library(${name}_ARCHIVE lib${name}.a REQUIRED)
   target_link_libraries(stockade_runtime PUBLIC ${${name}_ARCHIVE})

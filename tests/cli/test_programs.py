@@ -27,6 +27,7 @@ def test_program(output, program):
     assert printed == program.with_suffix(".out").read_bytes().decode(errors="surrogateescape")
 
 
+@pytest.mark.slow
 @pytest.mark.timed
 @each_program("runaways")
 def test_runaway(run, program):
