@@ -1,4 +1,5 @@
 #include "interp/objects/containers/dict.h"
+#include "interp/objects/exceptions/layouts.h"
 #include "interp/objects/function.h"
 #include "interp/objects/native.h"
 #include "interp/objects/ownership.h"
@@ -127,8 +128,9 @@ Result<Value> call_unbound_with(Vm& vm, Value method, const Args& args) {
       if (!is_visible(*method.as_object(), Look::AtType) || binds_as_method(method))
         return call_with(vm, method, args);
     }
+    if (has_layout<Function>(method)) return call_function(vm, *as<Function>(method), args);
     if (binds_as_method(method)) [[likely]]
-      return call_here(vm, method, args);
+      return call_native(vm, *as<Native>(method), args);
     ENTER_RECURSION(vm, " while calling a Python object");
     return call_with(vm, TRY(bind(vm, method, args[0], type_of(args[0]))), args.after(1));
   };
@@ -148,6 +150,11 @@ Result<Value> construct(Vm& vm, Type& type, const Args& args) {
   if (!create) return raise(vm, exc::TypeError, "cannot create '{}' instances", type);
   if (vm.native_stack_is_low()) [[unlikely]] {
     return raise_recursion_error(vm, " while calling a Python object");
+  }
+  if (type.instance_kind == Kind::Exception && args.keywords == nullptr &&
+      create == exc::BaseException.special(Special::New) &&
+      type.special(Special::Init) == exc::BaseException.special(Special::Init)) {
+    return exception_new(vm, type, args);  // all that __init__ would do is done
   }
   if (!is<Native>(create)) create = TRY(bind(vm, create, Value(), type));
   return with_first(vm, type, args, [&](const Args& full) -> Result<Value> {

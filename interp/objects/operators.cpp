@@ -1,11 +1,12 @@
 // Arithmetic and comparison on any operands: fast paths, then special methods, then the error.
+#include "interp/objects/attributes.h"
 #include "interp/objects/native.h"
 #include "interp/objects/shared.h"
 
 namespace stockade::py {
 namespace {
 
-constexpr const char* kBinarySigns[] = {"+", "-",  "*",  "@", "/", "//", "%",
+constexpr const char* kBinarySigns[] = {"+",  "-",  "*",  "@", "/", "//", "%",
                                         "**", "<<", ">>", "&", "^", "|",  "divmod()"};
 constexpr const char* kCompareSigns[] = {"<", "<=", "==", "!=", ">", ">="};
 constexpr CompareOp kMirrored[] = {CompareOp::Gt, CompareOp::Ge, CompareOp::Eq,
@@ -32,7 +33,9 @@ bool as_exact_double(Value value, double& number) {
 }
 
 // The empty Value unless both are builtin numbers or strs.
-Result<Value> binary_of_builtins(Vm& vm, BinaryOp op, Value left, Value right) {
+[[gnu::always_inline]] inline Result<Value> binary_of_builtins(Vm& vm, BinaryOp op, Value left,
+                                                               Value right) {
+  if (has_layout<Instance>(left)) return Value();
   if (is_exact_int(left) && is_exact_int(right)) {
     return op == BinaryOp::MatMul ? Value() : int_binary(vm, op, left, right);
   }
@@ -41,7 +44,8 @@ Result<Value> binary_of_builtins(Vm& vm, BinaryOp op, Value left, Value right) {
   }
   double a = 0;
   double b = 0;
-  if (op <= BinaryOp::Pow && op != BinaryOp::MatMul && as_exact_double(left, a) && as_exact_double(right, b)) {
+  if (op <= BinaryOp::Pow && op != BinaryOp::MatMul && as_exact_double(left, a) &&
+      as_exact_double(right, b)) {
     return float_binary(vm, op, a, b);
   }
   return Value();
@@ -49,8 +53,8 @@ Result<Value> binary_of_builtins(Vm& vm, BinaryOp op, Value left, Value right) {
 
 // A builtin sequence concatenates or repeats only after a program's class has had its turn.
 bool yields_to(BinaryOp op, const Type& left, Value method, Value reflected) {
-  return (op == BinaryOp::Add || op == BinaryOp::Mul) && is_sequence_kind(left.instance_kind) && method &&
-         reflected && is<Native>(method) && !is<Native>(reflected);
+  return (op == BinaryOp::Add || op == BinaryOp::Mul) && is_sequence_kind(left.instance_kind) &&
+         method && reflected && is<Native>(method) && !is<Native>(reflected);
 }
 
 Result<Value> binary_by_methods(Vm& vm, BinaryOp op, Value left, Value right) {
@@ -59,8 +63,9 @@ Result<Value> binary_by_methods(Vm& vm, BinaryOp op, Value left, Value right) {
   Special mirror = special_after(Special::RAdd, op);
   Value method = left_type.special(special_after(Special::Add, op));
   Value reflected = &left_type != &right_type ? right_type.special(mirror) : Value();
-  if (reflected && ((reflected != left_type.special(mirror) && right_type.inherits_from(left_type)) ||
-                    yields_to(op, left_type, method, reflected))) {
+  if (reflected &&
+      ((reflected != left_type.special(mirror) && right_type.inherits_from(left_type)) ||
+       yields_to(op, left_type, method, reflected))) {
     Value result = TRY(try_method(vm, std::exchange(reflected, Value()), right, left));
     if (result != kNotImplemented) return result;
   }
@@ -79,11 +84,13 @@ Raised raise_unsupported(Vm& vm, BinaryOp op, bool is_in_place, Value left, Valu
     return raise(vm, exc::TypeError, "can only concatenate {} (not \"{}\") to {}", left_type.layout,
                  right_type, left_type.layout);
   }
-  if (op == BinaryOp::Mul && (is_sequence_kind(kind) || is_sequence_kind(right_type.instance_kind))) {
+  if (op == BinaryOp::Mul &&
+      (is_sequence_kind(kind) || is_sequence_kind(right_type.instance_kind))) {
     return raise(vm, exc::TypeError, "can't multiply sequence by non-int of type '{}'",
                  is_sequence_kind(kind) ? right_type : left_type);
   }
-  bool is_print = op == BinaryOp::RShift && !is_in_place && is<Native>(left) && as<Native>(left)->name == "print"_s;
+  bool is_print = op == BinaryOp::RShift && !is_in_place && is<Native>(left) &&
+                  as<Native>(left)->name == "print"_s;
   const char* suffix = is_in_place ? "=" : op == BinaryOp::Pow ? " or pow()" : "";
   return raise(vm, exc::TypeError, "unsupported operand type(s) for {}{}: '{}' and '{}'{}",
                kBinarySigns[static_cast<size_t>(op)], suffix, left_type, right_type,
@@ -96,7 +103,8 @@ Result<Value> compare_by_methods(Vm& vm, CompareOp op, Value left, Value right) 
   const Type& right_type = type_of(right);
   Special mirror = special_after(Special::Lt, kMirrored[static_cast<size_t>(op)]);
   bool right_first = &left_type != &right_type && right_type.inherits_from(left_type);
-  Value result = right_first ? TRY(try_method(vm, right_type.special(mirror), right, left)) : kNotImplemented;
+  Value result =
+      right_first ? TRY(try_method(vm, right_type.special(mirror), right, left)) : kNotImplemented;
   if (result == kNotImplemented) {
     result = TRY(try_method(vm, left_type.special(special_after(Special::Lt, op)), left, right));
   }
@@ -104,7 +112,8 @@ Result<Value> compare_by_methods(Vm& vm, CompareOp op, Value left, Value right) 
     result = TRY(try_method(vm, right_type.special(mirror), right, left));
   }
   if (result != kNotImplemented) return result;
-  if (op == CompareOp::Eq || op == CompareOp::Ne) return Value::boolean((left == right) == (op == CompareOp::Eq));
+  if (op == CompareOp::Eq || op == CompareOp::Ne)
+    return Value::boolean((left == right) == (op == CompareOp::Eq));
   return raise(vm, exc::TypeError, "'{}' not supported between instances of '{}' and '{}'",
                kCompareSigns[static_cast<size_t>(op)], left_type, right_type);
 }
@@ -150,14 +159,19 @@ Result<Value> compare(Vm& vm, CompareOp op, Value left, Value right) {
     bool truth = op >= CompareOp::In ? TRY(contains(vm, right, left)) : left == right;
     return Value::boolean(truth == (op == CompareOp::Is || op == CompareOp::In));
   }
+  if (has_layout<Instance>(left) && (op != CompareOp::Eq || !compares_by_identity(left))) {
+    return compare_by_methods(vm, op, left, right);
+  }
   bool is_equality = op == CompareOp::Eq || op == CompareOp::Ne;
   if (is_exact<Str>(left) && is_exact<Str>(right)) {
     const Str& a = *as<Str>(left);
     const Str& b = *as<Str>(right);
     if (a.length() > 4096) vm.poll();
-    return Value::boolean(is_equality ? a.equals(b) == (op == CompareOp::Eq) : holds(op, a.compare(vm, b), 0));
+    return Value::boolean(is_equality ? a.equals(b) == (op == CompareOp::Eq)
+                                      : holds(op, a.compare(vm, b), 0));
   }
-  if (is_exact_int(left) && is_exact_int(right)) return Value::boolean(holds(op, int_compare(left, right), 0));
+  if (is_exact_int(left) && is_exact_int(right))
+    return Value::boolean(holds(op, int_compare(left, right), 0));
   if (double a = 0, b = 0; as_exact_double(left, a) && as_exact_double(right, b)) {
     return Value::boolean(holds(op, a, b));
   }

@@ -49,6 +49,9 @@ template <BinaryOp kOp>
     word = x | y;
   } else if constexpr (kOp == BinaryOp::Xor) {
     word = (x ^ y) | 1;
+  } else if constexpr (kOp == BinaryOp::Pow) {
+    if (b != 2 || __builtin_mul_overflow(a, x - 1, &word)) return false;
+    ++word;
   } else {
     return false;
   }
@@ -88,6 +91,9 @@ HANDLER(binary_any) {
   auto op = static_cast<BinaryOp>(pc->variant);
   Value left = operand(frame, pc, pc->b);
   Value right = operand(frame, pc, pc->c);
+  if (op == BinaryOp::Add && is_exact<Str>(left) && is_exact<Str>(right)) {
+    PRODUCE_AND_NEXT(Str::concat(vm, *as<Str>(left), *as<Str>(right)));
+  }
   Value result = ATTEMPT(op != BinaryOp::MatMul && is_exact_int(left) && is_exact_int(right)
                              ? int_binary(vm, op, left, right)
                          : pc->is_in_place != 0 ? in_place(vm, op, left, right)

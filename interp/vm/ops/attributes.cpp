@@ -113,6 +113,21 @@ HANDLER(get_from_class) {
   PRODUCE_AND_NEXT(*pc->entry);
 }
 
+// For a class with a metaclass of its own, such as an enum: two look-ups in the jail's cache.
+HANDLER(get_from_any_class) {
+  if (!is_own<Type>(vm, frame[pc->b])) [[unlikely]]
+    CONTINUE_IN(get_any);
+  Type& type = *as<Type>(frame[pc->b]);
+  const Resolution* outer = cached_resolution(vm, *type.shape, pc->name);
+  const Resolution* own = cached_resolution(vm, type.root, pc->name);
+  if (outer == nullptr || own == nullptr || outer->found != nullptr || own->found == nullptr ||
+      type.type().special(Special::GetAttribute) != Type::klass.special(Special::GetAttribute) ||
+      real_type_of(*own->found).special(Special::Get)) [[unlikely]] {
+    CONTINUE_IN(get_any);
+  }
+  PRODUCE_AND_NEXT(*own->found);
+}
+
 template <bool kForCall>
 HANDLER(get_from_module) {
   if (frame[pc->b].as_object() != pc->module || pc->id != vm.globals_epoch) [[unlikely]] {
@@ -129,9 +144,10 @@ void specialise_get(Vm& vm, Step* pc, Value object, const Resolution resolution)
     pc->handler = get_from_module<false>;
     return cache_module_entry(vm, pc, object, entry);
   }
-  if (is_own<Type>(vm, object, Type::klass) && resolution.found == nullptr) {
+  if (is_own<Type>(vm, object) && resolution.found == nullptr) {
     const Resolution& own = resolve(vm, as<Type>(object)->root, resolution.name);
-    if (own.way != Way::Constant && own.way != Way::Method) return;
+    pc->handler = get_from_any_class;
+    if (!is_exact<Type>(object) || (own.way != Way::Constant && own.way != Way::Method)) return;
     if (as<Type>(object)->has(kMixedOwners)) return;
     pc->handler = get_from_class;
     pc->entry = own.found;
@@ -185,6 +201,19 @@ HANDLER(get_any) {
     PRODUCE_AND_NEXT(function_);       \
   } while (false)
 
+// For an object whose Dict may hide the method.
+HANDLER(get_unshadowed_method) {
+  Value object = frame[pc->b];
+  if (has_cached_shape(object, pc) && !is_foreign(vm, object)) [[likely]] {
+    frame.pc = pc;
+    Dict* table = existing_table(vm, *object.as_object());
+    if (table == nullptr || table->find_name(vm, pc->name) == nullptr) [[likely]]
+      PRODUCE_METHOD(pc->cached, object);
+  }
+  pc->id = 0;
+  BECOME(op_GetMethod);
+}
+
 // The class in which a look-up would find a classmethod, with nothing in its way; or null.
 Type* class_for_class_method(const Vm& vm, Value object, const Resolution& resolution) {
   if (is_own<Type>(vm, object, Type::klass))
@@ -206,6 +235,11 @@ HANDLER(get_any_method) {
       pc->cached = *resolution.found;
     }
     Dict* table = resolution.may_have_table ? existing_table(vm, *object.as_object()) : nullptr;
+    if (resolution.may_have_table && may_cache(vm, object, resolution)) {
+      pc->handler = get_unshadowed_method;
+      pc->id = resolution.shape_id;
+      pc->cached = *resolution.found;
+    }
     if (table == nullptr || table->find_name(vm, name) == nullptr)
       PRODUCE_METHOD(*resolution.found, object);
   } else if (Value* entry = module_entry(vm, object, resolution)) {

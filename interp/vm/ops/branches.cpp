@@ -56,6 +56,10 @@ HANDLER(jump_if_holds) {
   if (left.is_tagged_float() && right.is_tagged_float()) {
     JUMP_IF(holds(kOp, left.as_tagged_float(), right.as_tagged_float()) == kSense);
   }
+  if (left.is_tagged_float() && right.is_small() &&
+      right.as_small() == static_cast<int32_t>(right.as_small())) {
+    JUMP_IF(holds(kOp, left.as_tagged_float(), static_cast<double>(right.as_small())) == kSense);
+  }
   if constexpr (kOp == CompareOp::Eq || kOp == CompareOp::Ne) {
     if (is_exact<Str>(left) && is_exact<Str>(right) &&
         (left.as_object()->flags & right.as_object()->flags & Str::kInterned) != 0) {
@@ -92,10 +96,18 @@ PRODUCER(compare_any) {
                  operand(frame, pc, pc->c));
 }
 
+HANDLER(compare_identity) {
+  bool same = operand(frame, pc, pc->b) == operand(frame, pc, pc->c);
+  PRODUCE_AND_NEXT(Value::boolean(same == (static_cast<CompareOp>(pc->variant) == CompareOp::Is)));
+}
+
 template <CompareOp kOp>
 HANDLER(compare_small) {
   Value left = operand(frame, pc, pc->b);
   Value right = operand(frame, pc, pc->c);
+  if (left.is_tagged_float() && right.is_tagged_float()) {
+    PRODUCE_AND_NEXT(Value::boolean(holds(kOp, left.as_tagged_float(), right.as_tagged_float())));
+  }
   if (!both_small(left, right)) CONTINUE_IN(compare_any);
   PRODUCE_AND_NEXT(Value::boolean(small_holds<kOp>(left, right)));
 }
@@ -120,7 +132,8 @@ HANDLER(op_JumpIfCompare) {
 }
 
 HANDLER(op_Compare) {
-  if (static_cast<CompareOp>(pc->variant) >= CompareOp::Is) BECOME(compare_any);
+  auto op = static_cast<CompareOp>(pc->variant);
+  if (op >= CompareOp::Is) BECOME(op >= CompareOp::In ? compare_any : compare_identity);
   BECOME(pick<6>(pc->variant,
                  []<size_t kOp> -> Handler { return compare_small<static_cast<CompareOp>(kOp)>; }));
 }

@@ -19,9 +19,24 @@ Tuple* listed_tuple(Vm& vm, Frame& frame, const Step* pc) {
   return tuple;
 }
 
+PRODUCER(build_any_tuple) { return listed_tuple(vm, frame, pc); }
+
+template <size_t kSize>
+HANDLER(build_tuple) {
+  frame.pc = pc;
+  Tuple* tuple = Tuple::blank(vm, kSize);
+  Value* items = tuple->items().data();
+  for (size_t i = 0; i < kSize; ++i) items[i] = frame[pc->arguments[i]];
+  PRODUCE_AND_NEXT(tuple);
+}
+
 }  // namespace
 
-PRODUCER(op_BuildTuple) { return listed_tuple(vm, frame, pc); }
+HANDLER(op_BuildTuple) {
+  if (pc->c != 2 && pc->c != 3) BECOME(build_any_tuple);
+  for (size_t i = 0; i < pc->c; ++i) pc->arguments[i] = pc->list[i];
+  BECOME(pc->c == 2 ? build_tuple<2> : build_tuple<3>);
+}
 
 PRODUCER(op_BuildList) {
   auto* list = make<List>(vm);

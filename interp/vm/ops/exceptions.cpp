@@ -107,11 +107,23 @@ PRODUCER(op_GetContext) {
   return exit;
 }
 
-PRODUCER(op_CallExit) {
-  if (pc->c == kNoRegister) return call(vm, frame[pc->b], {kNone, kNone, kNone});
-  auto* exception = as<Exception>(frame[pc->c]);
-  return call(vm, frame[pc->b],
-              {exception->type(), exception, Value(exception->traceback).value_or(kNone)});
+HANDLER(op_CallExit) {
+  frame.pc = pc;
+  Value exit = frame[pc->b];
+  Value args[] = {Value(), kNone, kNone, kNone};
+  if (pc->c != kNoRegister) {
+    auto* exception = as<Exception>(frame[pc->c]);
+    args[1] = exception->type();
+    args[2] = exception;
+    args[3] = Value(exception->traceback).value_or(kNone);
+  } else if (is_own<BoundMethod>(vm, exit) &&
+             is_own<Function>(vm, as<BoundMethod>(exit)->function)) {
+    args[0] = as<BoundMethod>(exit)->self;
+    Frame& callee =
+        *ATTEMPT(push_frame(vm, *as<Function>(as<BoundMethod>(exit)->function), Args{args, 4}));
+    POLL_AND_GO_IN(callee, callee.pc);
+  }
+  PRODUCE_AND_NEXT(ATTEMPT(call(vm, exit, Values(args).from(1))));
 }
 
 }  // namespace stockade::py
