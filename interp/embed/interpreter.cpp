@@ -177,14 +177,20 @@ Ending Interpreter::run(const Program& program, TimeLimits limits) {
 }
 
 Ending Interpreter::run_to_exit(const Program& program, TimeLimits limits) {
-  auto wind_down = [](Vm& vm) {
+  bool is_full = false;
+  auto run_main = [&](Vm& vm) {
+    Status status = run_in_main(vm, program);
+    is_full = status.failed() && is_refusal(*vm.raised);
+    return status;
+  };
+  auto wind_down = [&](Vm& vm) {
     ReserveScope reserve(vm);
     run_exit_callbacks(vm);
-    run_all_finalizers(vm);
+    if (!is_full) run_all_finalizers(vm);  // or each would cost a collection
     flush_replaced_streams(vm);
     return Status();
   };
-  return session_->run(limits, [&](Vm& vm) { return run_in_main(vm, program); }, wind_down);
+  return session_->run(limits, run_main, wind_down);
 }
 
 bool Interpreter::needs_more_input(std::string_view text, TimeLimits limits) {

@@ -18,6 +18,7 @@ struct Unwinding {
   Exception* last_resort;
   Exception* limit_error;
   size_t forced_entries;
+  uint64_t collections_before;  // the first of those
   bool is_abandoning;
 
   // There was no room for its traceback. Trying again would cost a collection for each frame.
@@ -59,12 +60,18 @@ void add_entry(Vm& vm, Exception& exception, Frame& frame) {
 // `is_forced` is for the error of a limit, whose entries are few and come from the reserve.
 [[gnu::noinline]] void record_frame(Vm& vm, Exception& exception, Frame& frame, bool is_forced) {
   Unwinding& state = vm.root_state<Unwinding>();
-  if (is_forced && ++state.forced_entries > kMostForcedEntries) state.untraceable = &exception;
+  if (is_forced && state.forced_entries++ == 0)
+    state.collections_before = vm.heap.collection_count();
+  if (is_forced &&
+      (state.forced_entries > kMostForcedEntries ||
+       (is_refusal(exception) && vm.heap.collection_count() > state.collections_before + 1))) {
+    state.untraceable = &exception;
+  }
   try {
     if (state.untraceable != &exception) {
       if (!is_forced) return add_entry(vm, exception, frame);
       ReserveScope reserve(vm);
-      return add_entry(vm, exception, frame);
+      add_entry(vm, exception, frame);
     }
   } catch (const OutOfMemory&) {
     state.untraceable = &exception;
