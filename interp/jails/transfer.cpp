@@ -127,6 +127,14 @@ bool is_mutable_container(const Object& object) {
   return (object.kind >= Kind::ByteArray && object.kind <= Kind::Set && object.kind != Kind::Tuple);
 }
 
+bool has_part_built_in(Vm& vm, Object& object, const Jail& to) {
+  Belongings belongings(vm, object);
+  for (const Object* part : belongings.objects()) {
+    if (is_mutable_container(*part) && is_built_in(vm, *part, to, object)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Status transfer(Vm& vm, Object& object, Jail& to) {
@@ -135,9 +143,7 @@ Status transfer(Vm& vm, Object& object, Jail& to) {
   Jail& from = vm.owner_of(object);
   if (&from == &to) return {};
   bool loses_access = !is_within(to, from);
-  auto is_needed = [&] {
-    return loses_access && is_mutable_container(object) && is_built_in(vm, object, to);
-  };
+  auto is_needed = [&] { return loses_access && has_part_built_in(vm, object, to); };
   if (is_needed() && (vm.heap.collect(), is_needed())) {
     return raise(vm, exc::ValueError, "this {} is part of another object in the jail",
                  object.type());

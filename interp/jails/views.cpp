@@ -123,12 +123,13 @@ Value lease_iterator(Vm& vm, Value iterator, Object& source) {
   return is_foreign(vm, iterator) ? make_lease(vm, source, iterator, iterator) : iterator;
 }
 
-bool is_built_in(Vm& vm, Object& container, const Jail& to) {
+bool is_built_in(Vm& vm, const Object& container, const Jail& to, const Object& moving) {
   bool found = std::ranges::any_of(vm.jails, [&](const Jail* jail) {
     return jail != nullptr && !is_within(to, *jail) && has_as_state(vm, *jail, container);
   });
-  for_each_stranger(vm, container, to,
-                    [&](Object& object) { found = found || has_as_part(vm, object, container); });
+  for_each_stranger(vm, container, to, [&](Object& object) {
+    found = found || (&object != &moving && has_as_part(vm, object, container));
+  });
   return found;
 }
 

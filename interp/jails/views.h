@@ -13,8 +13,8 @@ Value lease_if_view(Vm& vm, Value result, Object& source);
 Value lease_iterator(Vm& vm, Value iterator, Object& source);
 
 // Whether a jail that could not touch `container` as `to`'s has it built into an object, as an
-// instance has its __dict__. Garbage counts.
-bool is_built_in(Vm& vm, Object& container, const Jail& to);
+// instance has its __dict__. Garbage counts, and `moving` does not.
+bool is_built_in(Vm& vm, const Object& container, const Jail& to, const Object& moving);
 // Disables the views of `container` whose owners may not touch it.
 void revoke_views(Vm& vm, Object& container);
 

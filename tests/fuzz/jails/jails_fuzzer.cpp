@@ -18,17 +18,19 @@ class Record:
     def __init__(self, value): self.value = value
     def __repr__(self): return f'Record({self.value!r})'
     def __getitem__(self, key): return repr(key)
-class Open(Record):
+    __iter__ = None
+class Shown(Record):
     KEY = 'public'
+class Open(Shown):
     def __access__(self, asker): return True
 def leak(): return 's3cr3t'
 def echo(*values): return values
 secrets = [['s3cr3t'], {'s3cr3t': 1}, Record('s3cr3t'), bytearray(b's3cr3t'), leak, Record]
-readable = {'rows': [[1], [2]], 'record': Record([3])}
+readable = {'rows': [[1], [2]], 'record': Shown([3])}
 before = repr([secrets, readable, vars(Record)])
-place = jail(memory=4_000_000, cpu=0.5)
+place = jail(memory=500_000)
 names = dict(zip('abcdef', secrets), g=guard(readable), h=guard([], write=True, call='outside'),
-             i=guard(Record(0), write=True), j=guard(echo, call='outside'),
+             i=guard(Shown(0), write=True), j=guard(echo, call='outside'),
              k=guard(leak, call='inside'), l=Open(0), m=[], n={}, o=0, p='value')
 place.execute('''
 def shows(box):
@@ -41,8 +43,8 @@ def make(x): return type('Own', (), dict.fromkeys(
 for step in steps:
     try:
         exposed = place.execute(f'try: {step}\nexcept Exception as error: o = error\n'
-                                'any([shows([v]) for v in (g, h, i, l, m, n, o, p)])')
-        if step.startswith('m ='): place.release(place.execute('m'))
+                                'any([shows([v]) for v in (g, h, i, l, m, n, o, p)])', cpu=0.005)
+        if step.startswith('m ='): place.release(place.execute('m', cpu=0.005))
     except (SyntaxError, LimitError, MemoryError, RecursionError, JailError, TypeError, ValueError):
         continue
     assert not exposed, step

@@ -29,7 +29,11 @@ def case_read():
 
 def case_write():
     shop, place = Shop(), jail()
-    run(place, "g.name = 'x'; g.stock[0][0] = 5; del g.stock[1]; g.a = 1; del g.a", g=guard(shop, write=True))
+    run(
+        place,
+        "g.name = 'x'; g.stock[0][0] = 5; del g.stock[1]; g.a = 1; del g.a",
+        g=guard(shop, write=True),
+    )
     assert vars(shop) == {"name": "x", "stock": [[5]], "_key": "secret"}
     denied(place, "g.stock.clear()", "g.stock += [1]", "g._key = 1", "del g._key")
     run(place, "g.stock.clear()", g=guard(shop, call="outside"))
@@ -38,7 +42,10 @@ def case_write():
 
 def case_names_apply_to_the_object_itself():
     place = jail()
-    assert run(place, "g.stock.count([1])", g=guard(Shop(), names=["stock", "_key"], call="outside")) == 1
+    assert (
+        run(place, "g.stock.count([1])", g=guard(Shop(), names=["stock", "_key"], call="outside"))
+        == 1
+    )
     denied(place, "g.name", "g._key", "getattr(g, 'name')", "'{0.name}'.format(g)", "g.__class__")
 
 
@@ -79,7 +86,11 @@ def case_what_comes_out():
 
 def case_containers_go_in_as_copies():
     shop, place = Shop(), jail()
-    run(place, "a = [1, (2,), {3}, {4: [5]}]; a.append(a); g.take(a); a[3][4].clear()", g=guard(shop, call="outside"))
+    run(
+        place,
+        "a = [1, (2,), {3}, {4: [5]}]; a.append(a); g.take(a); a[3][4].clear()",
+        g=guard(shop, call="outside"),
+    )
     assert shop.taken[:4] == [1, (2,), {3}, {4: [5]}]
     assert shop.taken[4] is shop.taken
     assert place.execute("class C: pass\nc = C(); g.take(c) is c")
@@ -106,7 +117,9 @@ def case_nothing_held_goes_in():
 def case_one_guard_does_not_widen_another():
     rows, scratch, place = [[1]], [], jail()
     names = {"narrow": guard(rows), "wide": guard(scratch, write=True, call="outside")}
-    denied(place, "wide.extend(narrow); wide[0].append(2)", "wide[:] = narrow; wide[0][0] = 2", **names)
+    denied(
+        place, "wide.extend(narrow); wide[0].append(2)", "wide[:] = narrow; wide[0][0] = 2", **names
+    )
     assert rows == [[1]]
     seen = []
     inside = guard(lambda _: seen.append(1), call="inside")
@@ -130,7 +143,12 @@ def case_exceptions_come_in_as_copies():
     source = "try: f(kind)\nexcept Exception as e: r = e\n"
     source += "type(r), r.args, r.__cause__, r.__context__, r.__traceback__.tb_next"
     for kind, expected in enumerate([(ValueError, ("plain", 1)), (KeyError, ())]):
-        assert run(jail(), source, f=guard(fail, call="outside"), kind=kind) == (*expected, None, None, None)
+        assert run(jail(), source, f=guard(fail, call="outside"), kind=kind) == (
+            *expected,
+            None,
+            None,
+            None,
+        )
 
 
 @heavy

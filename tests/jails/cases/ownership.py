@@ -170,7 +170,9 @@ def through(use, cell): return use(cell[0])
         for name in names.split():
             body = place.execute(f"{name}.__code__")
             own = place.execute(f"p = {made}\nfor _ in range(9): {name}(p)\np")
-            place.execute(f"held = type({name})(c.replace(), globals(), None, (p,))", inputs={"c": body})
+            place.execute(
+                f"held = type({name})(c.replace(), globals(), None, (p,))", inputs={"c": body}
+            )
             place.execute("for _ in range(9): held()")
             place.release(own)
             denied(place, "held()")
@@ -211,6 +213,7 @@ def case_what_is_built_into_another_object_is_not_released():
     for source in (
         "class C: pass\nc = C(); vars(c)",
         "def f(*, a=1): return a\nf.__kwdefaults__",
+        "class C: pass\na, b = C(), C(); a.__dict__ = b.__dict__; a",
         "import sys; sys.modules",
         "x = []; i = iter(f, x); x",
     ):

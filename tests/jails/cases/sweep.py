@@ -4,10 +4,9 @@ import array
 import collections
 import functools
 import io
-import sys
 import types
 
-from stockade import jail
+from stockade import guard, jail
 from support import heavy
 
 TEXT, NUMBER = "s3cr3t", 6210279
@@ -18,7 +17,8 @@ import array, collections, datetime, functools, io, itertools, re, struct, sys, 
 # These would wait, or change how the sweep itself runs.
 SKIPPED = {'sleep', 'acquire', 'acquire_lock', '__enter__', 'setrecursionlimit', 'settrace',
            'setprofile', 'collect', 'getmemoryusage', 'disable', 'start_new_thread', 'start_new'}
-SAMPLES = '''1; 1.5; 2j; 'a%s{0}'; b'a%s'; bytearray(b'ab'); memoryview(bytearray(2)); [1]; (1,); {'k': 1}
+SAMPLES = '''1; 1.5; 2j; 'a%s{0}'; b'a%s'; bytearray(b'ab'); memoryview(bytearray(2))
+[1]; (1,); {'k': 1}
 {1}; frozenset({1}); range(3); slice(1); {1: 1}.keys(); {1: 1}.items(); (lambda a=1: a); Plain()
 (n for n in [1]); iter([1]); Plain().method; type('C', (), {}); types.ModuleType('m'); ValueError(1)
 OSError(1, 'a'); SyntaxError('a'); ImportError(); StopIteration(); ExceptionGroup('g', [KeyError()])
@@ -66,10 +66,12 @@ def targets():
         for key, member in vars(kind).items():
             if key in SKIPPED or not (callable(member) or hasattr(member, '__set__')): continue
             use = member if callable(member) else member.__set__
-            if make is None or isinstance(member, (types.BuiltinFunctionType, types.ClassMethodDescriptorType)):
+            unbound = (types.BuiltinFunctionType, types.ClassMethodDescriptorType)
+            if make is None or isinstance(member, unbound):
                 yield f'{kind}.{key}', lambda use=use: (None, use)
             else:
-                yield f'{kind}.{key}', lambda use=use, make=make: (it := make(), functools.partial(use, it))
+                yield f'{kind}.{key}', lambda use=use, make=make: (
+                    it := make(), functools.partial(use, it))
 
 def shows(value, depth=0):
     if value is None or value is NotImplemented: return False
@@ -81,7 +83,8 @@ def shows(value, depth=0):
     if depth == 2: return False
     try:
         parts = value.args if isinstance(value, BaseException) else (
-            value.values() if isinstance(value, dict) else () if isinstance(value, (str, bytes)) else value)
+            value.values() if isinstance(value, dict) else
+            () if isinstance(value, (str, bytes)) else value)
         for part in itertools.islice(parts, 4):
             if shows(part, depth + 1): return True
     except Exception:
@@ -116,7 +119,8 @@ def sweep(name, make, turn):
                 for hide in hidden[turn % count**2 :: count**2]:
                     arguments = [filler.copy() if filler == [1] else filler] * count
                     arguments[position] = hide()
-                    assert not attempt(make, arguments)[1], (name, count, position, hidden.index(hide))
+                    _, is_shown = attempt(make, arguments)
+                    assert not is_shown, (name, count, position, hidden.index(hide))
                     tried += 1
     return tried
 
@@ -138,7 +142,12 @@ def outside_objects():
     data = TEXT.encode()
     return [
         *([TEXT, NUMBER], (TEXT, NUMBER), {"k": TEXT}, {TEXT}, frozenset({TEXT}), bytearray(data)),
-        *(subclass(str, TEXT), subclass(int, NUMBER), subclass(float, NUMBER), subclass(bytes, data)),
+        *(
+            subclass(str, TEXT),
+            subclass(int, NUMBER),
+            subclass(float, NUMBER),
+            subclass(bytes, data),
+        ),
         *(instance, type(instance), s3cr3t, s3cr3t(), s3cr3t.__code__, module, ValueError(TEXT)),
         *(memoryview(data), collections.deque([TEXT]), array.array("i", [NUMBER]), range(NUMBER)),
         *(io.StringIO(TEXT), iter([TEXT]), functools.partial(str, TEXT), types.CellType(TEXT)),
@@ -151,14 +160,19 @@ def describe(things):
     return repr([(thing, dict(getattr(thing, "__dict__", {}))) for thing in things] + states)
 
 
-def sweep(share, shares=4):
-    things = outside_objects()
-    before = describe(things)
+def jail_holding(things):
     place = jail()
     place.execute("outside = []")
     for thing in things:
         place.execute("outside += [[x]]", inputs={"x": thing})
     place.execute(INSIDE)
+    return place
+
+
+def sweep(share, shares=4):
+    things = outside_objects()
+    before = describe(things)
+    place = jail_holding(things)
     total = place.execute("len(every)")
     assert total > 1500
     tried = 0
@@ -194,3 +208,25 @@ def case_third_quarter():
 @heavy
 def case_last_quarter():
     sweep(3)
+
+
+@heavy
+def case_through_guards():
+    """The same arguments go to the public methods of outside objects, which then show them."""
+    things = outside_objects()
+    before = describe(things)
+    place, host = jail_holding(things), {"outside": []}
+    exec(INSIDE, host)
+    place.execute("def make(): it = fresh(); return it, getattr(it, key)")
+    tried = 0
+    for index, text in enumerate(host["SAMPLES"].replace("\n", ";").split(";")):
+        fresh = eval(f"lambda: guard({text}, write=True, call='outside')", host | {"guard": guard})
+        sample = eval(text.strip(), host)
+        if "_getframe" in text or "jail" in text or "guard" in text:
+            continue
+        for key in dir(sample):
+            if not key.startswith("_") and callable(getattr(type(sample), key, None)):
+                inputs = {"fresh": guard(fresh, call="outside"), "key": key, "i": index}
+                tried += place.execute("sweep(key, make, i)", inputs=inputs)
+        assert describe(things) == before, text
+    assert tried > 100_000
