@@ -19,7 +19,12 @@ PRELUDE = (
 
 def cases(*, with_heavy):
     return [
-        pytest.param(path, node.name, id=f"{path.stem}.{node.name.removeprefix('case_')}")
+        pytest.param(
+            path,
+            node.name,
+            id=f"{path.stem}.{node.name.removeprefix('case_')}",
+            marks=[pytest.mark.slow] if path.stem == "sweep" else [],
+        )
         for path in sorted((HERE / "cases").glob("*.py"))
         for node in ast.parse(path.read_text()).body
         if isinstance(node, ast.FunctionDef) and node.name.startswith("case_")
