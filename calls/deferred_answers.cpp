@@ -16,7 +16,7 @@ DeferredAnswers::DeferredAnswers() : event_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOC
 DeferredAnswers::~DeferredAnswers() { ::close(event_); }
 
 Completion DeferredAnswers::add(uint64_t ticket, size_t bytes, std::function<void()> abandon) {
-  if (open_.try_emplace(ticket, bytes, std::move(abandon)).second) bytes_ += bytes;
+  if (open_.insert({ticket, Open{bytes, std::move(abandon)}}).second) bytes_ += bytes;
   return [weak = weak_from_this(), ticket](Answer answer) {
     const std::shared_ptr<DeferredAnswers> self = weak.lock();
     if (!self || answer.kind == Answer::Kind::kPending) return;

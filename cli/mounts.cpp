@@ -10,7 +10,7 @@
 #include "sandbox/vfs/callback_file.h"
 #include "sandbox/vfs/descriptor.h"
 #include "sandbox/vfs/host_file_system.h"
-#include "sandbox/vfs/memory_file_system.h"
+#include "sandbox/vfs/standard_tree.h"
 
 namespace stockade::cli {
 namespace {
@@ -20,7 +20,7 @@ using namespace sandbox;
 constexpr size_t kLongestPipedScript = 64 << 20;
 
 // The guest path begins at the last ":/", so a host path may hold colons.
-void add_mount(Tree& tree, const std::string& text, const std::shared_ptr<Quota>& quota) {
+void add_written_mount(Tree& tree, const std::string& text, const std::shared_ptr<Quota>& quota) {
   const size_t colon = text.rfind(":/");
   if (colon == 0 || colon == std::string::npos) {
     throw std::invalid_argument("'" + text +
@@ -33,8 +33,13 @@ void add_mount(Tree& tree, const std::string& text, const std::shared_ptr<Quota>
   if (mode != "ro" && mode != "rw" && mode != "overlay") {
     throw std::invalid_argument("the mode '" + mode + "' is not ro, rw or overlay");
   }
-  std::shared_ptr<FileSystem> files = host_file_system(host, mode == "rw" ? quota : nullptr);
-  tree.mounts().mount(guest, mode == "overlay" ? overlay_file_system(files, quota) : files);
+  using enum Mount::Mode;
+  add_mount(tree,
+            Mount{host, guest,
+                  mode == "ro"   ? kReadOnly
+                  : mode == "rw" ? kReadWrite
+                                 : kOverlay},
+            quota);
 }
 
 void naming_option(const std::string& option, const auto& action) {
@@ -64,17 +69,9 @@ void build_tree(Tree& tree, const MountOptions& options, uint64_t file_bytes) {
     naming_option("--tmp", [&] { tree.mounts().mount("/tmp", host_file_system(options.tmp)); });
   }
   for (const std::string& mount : options.mounts) {
-    naming_option("--mount", [&] { add_mount(tree, mount, quota); });
+    naming_option("--mount", [&] { add_written_mount(tree, mount, quota); });
   }
-  if (!tree.mounts().is_mount_point("/tmp")) tree.mounts().mount("/tmp", memory_file_system(quota));
-  if (!tree.stat("/dev")) {
-    tree.mounts().mount("/dev/null",
-                        callback_file({.write = [](std::string_view) { return Result<>(); }}),
-                        MountTable::Listing::kHidden);
-  }
-  if (!tree.change_directory("/tmp")) {
-    throw std::invalid_argument("--tmp: /tmp is the working directory, so it must be a folder");
-  }
+  naming_option("--tmp", [&] { complete_tree(tree, quota); });
 }
 
 std::string place_script(Tree& tree, const std::string& script) {

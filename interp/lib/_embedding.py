@@ -9,15 +9,20 @@ import _host  # type: ignore[import-not-found]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from asyncio import Future
-    from collections.abc import Coroutine
+    from types import CoroutineType
     from typing import Any
+
+_COMMON_MODULES = (
+    "asyncio", "collections", "dataclasses", "datetime", "decimal", "functools", "itertools",
+    "json", "math", "os", "random", "re", "string", "time", "typing",
+)  # fmt: skip
 
 # By ticket: the answers that a task awaits, and those that came before any task did.
 _awaited: dict[int, Future[tuple[Any, Any]]] = {}
 _early: dict[int, tuple[Any, Any]] = {}
 
 
-def run_to_end(coroutine: Coroutine[Any, Any, Any]) -> Any:
+def run_to_end(coroutine: CoroutineType[Any, Any, Any]) -> Any:
     import asyncio
 
     outer = asyncio._get_running_loop()  # the host may have called back from within one
@@ -93,10 +98,7 @@ def _wait(timeout: float | None) -> bool:
 
 def preload() -> None:
     """Imports what most programs would, once for all the workers of a template."""
-    for name in (
-        "asyncio collections dataclasses datetime decimal functools itertools json math os random "
-        "re string time typing"
-    ).split():
+    for name in _COMMON_MODULES:
         __import__(name)
 
 

@@ -11,17 +11,9 @@
 
 #include "calls/basic_jail.h"
 #include "sandbox/controller/policy.h"
-#include "sandbox/vfs/tree.h"
+#include "sandbox/vfs/standard_tree.h"
 
 namespace stockade::sandbox {
-
-struct Mount {
-  enum class Mode : uint8_t { kReadOnly, kReadWrite, kOverlay };
-
-  std::string host;
-  std::string guest;
-  Mode mode = Mode::kReadOnly;
-};
 
 struct JailSettings {
   JailLimits limits = {};

@@ -6,9 +6,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "sandbox/vfs/host_file_system.h"
-#include "sandbox/vfs/memory_file_system.h"
-
 namespace stockade::sandbox {
 namespace {
 
@@ -26,13 +23,6 @@ CallStatus call_status_of(Status status) {
     default:
       return CallStatus::kCrashed;
   }
-}
-
-void add_mount(Tree& tree, const Mount& mount, const std::shared_ptr<Quota>& quota) {
-  auto files =
-      host_file_system(mount.host, mount.mode == Mount::Mode::kReadWrite ? quota : nullptr);
-  if (mount.mode == Mount::Mode::kOverlay) files = overlay_file_system(std::move(files), quota);
-  tree.mounts().mount(mount.guest, std::move(files));
 }
 
 void check_environment(const std::vector<std::string>& environment) {
@@ -58,12 +48,7 @@ PooledCore::PooledCore(std::shared_ptr<Workers> workers, JailSettings settings,
   check_environment(setup_->environment);
   const auto quota = std::make_shared<Quota>(settings.file_bytes);
   for (const Mount& mount : settings.mounts) add_mount(tree_, mount, quota);
-  if (!tree_.mounts().is_mount_point("/tmp")) {
-    tree_.mounts().mount("/tmp", memory_files_ = memory_file_system(quota));
-  }
-  if (!tree_.change_directory("/tmp")) {
-    throw std::invalid_argument("/tmp is the working directory, so it must be a folder");
-  }
+  memory_files_ = complete_tree(tree_, quota);
 
   worker_ = workers_->take(keep_waiting);
   process_id_ = worker_->process.id();

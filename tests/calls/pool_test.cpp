@@ -178,6 +178,7 @@ TEST(Pool, ManyThreadsLeaveNothingBehind) {
     Jail shared = pool.jail();
     shared.run("total = 0");
     std::vector<std::jthread> threads;
+    threads.reserve(8);
     for (int thread = 0; thread < 8; ++thread) {
       threads.emplace_back([&, thread] {
         for (int i = 0; i < 20; ++i) {
