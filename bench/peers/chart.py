@@ -36,7 +36,10 @@ def render(panels: list[Panel], highlighted: str, caption: str) -> str:
     for column, panel in enumerate(panels):
         left = LABELS + PANEL * column
         scale = LONGEST_BAR / max(panel.values.values())
-        parts += [text(left, 28, panel.title, 'font-weight="bold"'), text(left, 46, panel.hint, faint)]
+        parts += [
+            text(left, 28, panel.title, 'font-weight="bold"'),
+            text(left, 46, panel.hint, faint),
+        ]
         for row, name in enumerate(names):
             y, length = TOP + ROW * row, panel.values[name] * scale
             colour, weight = ("#0969da", "bold") if name == highlighted else ("#afb8c1", "normal")

@@ -137,8 +137,8 @@ def compare_crowded(options: argparse.Namespace, _: list[Path]) -> bool:
         times[limit].append(seconds)
     crowded, roomy = map(min, times.values())
     print(
-        f"\nWith {CROWDED_SHARE:.0%} of what fits in {CROWDED_LIMIT >> 20} MiB alive, a program runs"
-        f" at {roomy / crowded:.2f} of its speed under eight times that limit."
+        f"\nWith {CROWDED_SHARE:.0%} of what fits in {CROWDED_LIMIT >> 20} MiB alive, a program"
+        f" runs at {roomy / crowded:.2f} of its speed under eight times that limit."
     )
     return True
 
@@ -152,7 +152,7 @@ def main() -> int:
         action="append",
         default=[],
         metavar="NAME=COMMAND",
-        help=f"a Python that is not on PATH. The baseline is the first of: {'; '.join(KNOWN_PEERS)}",
+        help=f"a Python not on PATH. The baseline is the first of: {'; '.join(KNOWN_PEERS)}",
     )
     parser.add_argument("--stockade", default=str(HERE.parents[1] / "build/bin/stockade"))
     parser.add_argument("--repeat", default=5, type=int, help="runs of each; the best one counts")

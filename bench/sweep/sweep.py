@@ -77,7 +77,9 @@ def read_groups(pattern: re.Pattern[str]) -> Iterator[tuple[str, list[Case]]]:
 def measure(python: list[str], prelude: str, cases: list[Case], seconds: float) -> list[Timing]:
     job = repr((seconds, prelude, [(case.source(), case.size) for case in cases]))
     command = [*python, str(HERE / "probe.py")]
-    lines = subprocess.run(command, input=job, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    lines = subprocess.run(
+        command, input=job, stdout=subprocess.PIPE, text=True
+    ).stdout.splitlines()
     lines += ["failed to finish"] * (len(cases) - len(lines))
     return [
         Timing(float("nan"), line) if line.startswith("failed") else parse_timing(line)

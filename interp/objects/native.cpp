@@ -61,12 +61,43 @@ Raised raise_no_receiver(Vm& vm, const Args& args) {
                native.declarer);
 }
 
-Status place_keywords(Vm& vm, const Args& args, const Signature& signature, Span<Value> slots) {
+// SIZE_MAX if no parameter has that name.
+[[gnu::noinline]] size_t search_signature(const Args& args, const Str& keyword) {
+  Signature signature;
+  parse_signature(args, signature);
+  for (size_t at = signature.first_keyword; at < signature.count; ++at) {
+    if (keyword.equals(signature.names[at])) return at;
+  }
+  return SIZE_MAX;
+}
+
+// The positions that keywords were lately found at.
+struct KeywordPositions {
+  struct Entry {
+    const Member* member;
+    const Str* keyword;  // interned
+    size_t position;
+  };
+  Entry entries[32];
+};
+
+size_t position_of(Vm& vm, const Args& args, const Str& keyword) {
+  if (!keyword.is_interned()) return search_signature(args, keyword);
+  const Member* member = args.callee->member;
+  Span<KeywordPositions::Entry> entries(vm.state<KeywordPositions>().entries);
+  size_t hash = reinterpret_cast<uintptr_t>(member) / sizeof(Member) + keyword.cached_hash;
+  KeywordPositions::Entry& entry = entries[hash % entries.size()];
+  if (entry.member == member && entry.keyword == &keyword) return entry.position;
+  size_t position = search_signature(args, keyword);
+  if (position != SIZE_MAX) entry = {member, &keyword, position};
+  return position;
+}
+
+Status place_keywords(Vm& vm, const Args& args, Span<Value> slots) {
   for (size_t given = 0; given < args.keyword_count(); ++given) {
     Str* keyword = as<Str>(args.keywords->at(given));
-    size_t at = signature.first_keyword;
-    while (at < signature.count && !keyword->equals(signature.names[at])) ++at;
-    if (at >= signature.count || at >= slots.size()) {
+    size_t at = position_of(vm, args, *keyword);
+    if (at >= slots.size()) {
       return raise(vm, exc::TypeError, "'{}' is an invalid keyword argument for {}()", keyword,
                    short_name(args));
     }
@@ -90,7 +121,8 @@ Raised raise_wrong_count(Vm& vm, const Args& args, size_t least, size_t most) {
   const Native& native = *args.callee;
   if (!is_initializer(native) && exact) {
     if (special_index(native.name) < kSpecialCount) {
-      return raise(vm, exc::TypeError, "expected {} argument{}, got {}", expected, plural(expected), given);
+      return raise(vm, exc::TypeError, "expected {} argument{}, got {}", expected, plural(expected),
+                   given);
     }
     if (expected <= 1) {
       return raise(vm, exc::TypeError, "{}() takes {} ({} given)", long_name(vm, args),
@@ -124,17 +156,18 @@ Status bind_native_arguments(Vm& vm, const Args& args, Span<Value> slots, uint32
     if (allowed == 0 && most < slots.size()) {
       return raise(vm, exc::TypeError, "{}() takes no positional arguments", short_name(args));
     }
-    return raise(vm, exc::TypeError, "{}() takes at most {} {}argument{} ({} given)", short_name(args),
-                 allowed, most < slots.size() ? "positional " : "", plural(allowed), args.count - skipped);
+    return raise(vm, exc::TypeError, "{}() takes at most {} {}argument{} ({} given)",
+                 short_name(args), allowed, most < slots.size() ? "positional " : "",
+                 plural(allowed), args.count - skipped);
   }
-  Signature signature;
-  parse_signature(args, signature);
-  TRY(place_keywords(vm, args, signature, slots));
+  TRY(place_keywords(vm, args, slots));
   for (size_t at = args.count; at < slots.size(); ++at) {
     if (slots[at] || (required >> at & 1) == 0) continue;
+    Signature signature;
+    parse_signature(args, signature);
     if (at < signature.first_keyword) return raise_wrong_count(vm, args, at + 1, most);
-    return raise(vm, exc::TypeError, "{}() missing required argument '{}' (pos {})", short_name(args),
-                 Span(signature.names)[at], at + 1 - skipped);
+    return raise(vm, exc::TypeError, "{}() missing required argument '{}' (pos {})",
+                 short_name(args), Span(signature.names)[at], at + 1 - skipped);
   }
   return {};
 }
@@ -158,12 +191,13 @@ Raised raise_wrong_type(Vm& vm, ArgumentSite site, const char* expected, Value g
     Signature signature;
     parse_signature(site.args, signature);
     if (site.position >= signature.first_keyword && site.position < signature.count) {
-      return raise(vm, exc::TypeError, "{}() argument '{}' must be {}, not {}", short_name(site.args),
-                   signature.names[site.position], expected, actual);
+      return raise(vm, exc::TypeError, "{}() argument '{}' must be {}, not {}",
+                   short_name(site.args), signature.names[site.position], expected, actual);
     }
   }
   if (site.args.count == skipped + 1) {
-    return raise(vm, exc::TypeError, "{}() argument must be {}, not {}", short_name(site.args), expected, actual);
+    return raise(vm, exc::TypeError, "{}() argument must be {}, not {}", short_name(site.args),
+                 expected, actual);
   }
   return raise(vm, exc::TypeError, "{}() argument {} must be {}, not {}", short_name(site.args),
                site.position + 1 - skipped, expected, actual);
@@ -171,19 +205,24 @@ Raised raise_wrong_type(Vm& vm, ArgumentSite site, const char* expected, Value g
 
 Status check_constructible(Vm& vm, const Args& args) {
   const Type& declarer = *args.callee->declarer;
-  if (args.count == 0) return raise(vm, exc::TypeError, "{}.__new__(): not enough arguments", declarer);
+  if (args.count == 0)
+    return raise(vm, exc::TypeError, "{}.__new__(): not enough arguments", declarer);
   const auto* type = try_as<Type>(args[0]);
   if (type == nullptr) {
-    return raise(vm, exc::TypeError, "{}.__new__(X): X is not a type object ({})", declarer, type_of(args[0]));
+    return raise(vm, exc::TypeError, "{}.__new__(X): X is not a type object ({})", declarer,
+                 type_of(args[0]));
   }
   if (!type->is_subtype_of(declarer)) {
-    return raise(vm, exc::TypeError, "{}.__new__({}): {} is not a subtype of {}", declarer, type, type, declarer);
+    return raise(vm, exc::TypeError, "{}.__new__({}): {} is not a subtype of {}", declarer, type,
+                 type, declarer);
   }
   const Type* native = type;
   while (native->has(kHeapType)) native = native->base;
   auto* own = try_as<Native>(native->special(Special::New));
-  if (own == nullptr || own->function != args.callee->function || !type->has_layout(*declarer.layout)) {
-    return raise(vm, exc::TypeError, "{}.__new__({}) is not safe, use {}.__new__()", declarer, type, native);
+  if (own == nullptr || own->function != args.callee->function ||
+      !type->has_layout(*declarer.layout)) {
+    return raise(vm, exc::TypeError, "{}.__new__({}) is not safe, use {}.__new__()", declarer, type,
+                 native);
   }
   return {};
 }

@@ -45,7 +45,7 @@ Status check_start(Vm& vm, Value start) {
                is<Bytes>(start) ? "bytes" : "bytearray");
 }
 
-Result<Value> builtin_sum(Vm& vm, Value iterable, Optional<Value> start) {
+[[gnu::flatten]] Result<Value> builtin_sum(Vm& vm, Value iterable, Optional<Value> start) {
   Iteration items = TRY(iterate(vm, iterable));
   Value total = start.value_or(kZero);
   TRY(check_start(vm, total));

@@ -32,7 +32,8 @@ Result<ByteView> bytes_from(Vm& vm, const Type& type, Value source) {
 Result<InitialBytes> initial_bytes(Vm& vm, const Type& type, Value source, Str* encoding,
                                    Str* errors) {
   if (source && is<Str>(source)) {
-    if (encoding == nullptr) return raise(vm, exc::TypeError, "string argument without an encoding");
+    if (encoding == nullptr)
+      return raise(vm, exc::TypeError, "string argument without an encoding");
     return InitialBytes{TRY(encode(vm, *as<Str>(source), encoding, errors))->bytes()};
   }
   if (encoding != nullptr || errors != nullptr) {
@@ -76,9 +77,17 @@ Result<ByteView> translate_bytes(Vm& vm, ByteView bytes, Value table, ByteView r
   Span<uint8_t> out = allocate_array<uint8_t>(vm, bytes.size());
   size_t count = 0;
   in_windows(vm, bytes.size(), [&](size_t begin, size_t end) {
-    for (uint8_t byte : bytes.window(begin, end - begin)) {
-      if (!is_removed[byte]) out[count++] = replacements[byte];
+    uint8_t* next = out.data() + count;
+    ByteView window = bytes.window(begin, end - begin);
+    if (removed.empty()) {
+      for (uint8_t byte : window) *next++ = replacements[byte];
+    } else {
+      for (uint8_t byte : window) {
+        *next = replacements[byte];
+        next += is_removed[byte] ? 0 : 1;
+      }
     }
+    count = next - out.data();
   });
   return ByteView(out.first(count));
 }

@@ -26,16 +26,19 @@ Result<Value> builtin_next(Vm& vm, Value iterator, Optional<Value> fallback) {
 }
 
 template <CompareOp kOp>
-Result<bool> beats(Vm& vm, Value challenger, Value best) {
+[[gnu::always_inline]] inline Result<bool> beats(Vm& vm, Value challenger, Value best) {
   if (challenger.is_small() && best.is_small())
     return holds(kOp, challenger.as_small(), best.as_small());
   if (challenger.is_tagged_float() && best.is_tagged_float())
     return holds(kOp, challenger.as_tagged_float(), best.as_tagged_float());
+  if (is_exact<Str>(challenger) && is_exact<Str>(best))
+    return kOp == CompareOp::Lt ? is_less_slowly(vm, challenger, best)
+                                : is_less_slowly(vm, best, challenger);
   return compare_truth(vm, kOp, challenger, best);
 }
 
 template <CompareOp kOp>
-[[gnu::noinline]] Result<Value> search_extreme(Vm& vm, const Args& args) {
+[[gnu::noinline, gnu::flatten]] Result<Value> search_extreme(Vm& vm, const Args& args) {
   const char* name = kOp == CompareOp::Lt ? "min" : "max";
   TRY(check_count(vm, name, args.count, 1, SIZE_MAX));
   Value options[] = {kNone, Value()};
@@ -77,7 +80,7 @@ Result<List*> builtin_sorted(Vm& vm, Args args) {
 
 // any() looks for a true item, and all() for a false one.
 template <bool kSought>
-Result<bool> builtin_quantifier(Vm& vm, Value iterable) {
+[[gnu::flatten]] Result<bool> builtin_quantifier(Vm& vm, Value iterable) {
   Iteration each = TRY(iterate(vm, iterable));
   while (Value item = TRY(each.next(vm))) {
     if (TRY(is_true(vm, item)) == kSought) return kSought;

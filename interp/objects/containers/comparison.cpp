@@ -18,7 +18,20 @@ constexpr size_t kShortText = 256;
 int compare_strs(Vm& vm, const Str& left, const Str& right) {
   if ((left.shift() | right.shift()) != 0 || left.length() > kShortText)
     return left.compare(vm, right);
+  if (left.length() != 0 && right.length() != 0 && left.at(0) != right.at(0))
+    return left.at(0) < right.at(0) ? -1 : 1;
   return left.raw().compare(right.raw());
+}
+
+// A count of leading items that both have, in whole blocks.
+[[gnu::always_inline]] inline size_t count_identical(Vm& vm, Values left, Values right) {
+  constexpr size_t kBlock = 32;
+  size_t at = 0;
+  for (; at + kBlock <= left.size() && at + kBlock <= right.size(); at += kBlock) {
+    if (__builtin_memcmp(&left[at], &right[at], kBlock * sizeof(Value)) != 0) break;
+    vm.poll();
+  }
+  return at;
 }
 
 Value finish(CompareOp op, auto left, auto right) { return Value::boolean(holds(op, left, right)); }
@@ -26,7 +39,8 @@ Value finish(CompareOp op, auto left, auto right) { return Value::boolean(holds(
 template <class Sequence>
 [[gnu::always_inline]] inline Result<Value> compare_sequences(Vm& vm, CompareOp op, Sequence& left,
                                                               Sequence& right) {
-  for (size_t i = 0; i < left.size() && i < right.size(); ++i) {
+  for (size_t i = count_identical(vm, items_of(left), items_of(right));
+       i < left.size() && i < right.size(); ++i) {
     Value a = items_of(left)[i];
     Value b = items_of(right)[i];
     vm.poll_at(i);

@@ -5,6 +5,7 @@
 #include "interp/objects/containers/comparison.h"
 #include "interp/objects/containers/dict_iterator.h"
 #include "interp/objects/containers/dict_methods.h"
+#include "interp/objects/containers/sequence.h"
 #include "interp/objects/containers/set.h"
 #include "interp/objects/text/str_builder.h"
 
@@ -33,14 +34,14 @@ Status merge_entries(Vm& vm, Dict& dict, Dict& other) {
   return {};
 }
 
-Status merge_pairs(Vm& vm, Dict& dict, Value pairs) {
+[[gnu::flatten]] Status merge_pairs(Vm& vm, Dict& dict, Value pairs) {
   Iteration items = TRY(iterate(vm, pairs));
   for (size_t number = 0; Value item = TRY(items.next(vm)); ++number) {
     if (!is_exact<Tuple>(item) && !is_iterable(item)) {
       return raise(vm, exc::TypeError,
                    "cannot convert dictionary update sequence element #{} to a sequence", number);
     }
-    Tuple* pair = TRY(to_tuple(vm, item));
+    Tuple* pair = is_exact<Tuple>(item) ? as<Tuple>(item) : TRY(to_tuple(vm, item));
     if (pair->size() != 2) {
       return raise(vm, exc::ValueError,
                    "dictionary update sequence element #{} has length {}; 2 is required", number,
@@ -208,10 +209,10 @@ Result<Str*> dict_repr(Vm& vm, Dict& self) {
   for (size_t at = 0; const DictEntry* entry = self.next(at);) {
     vm.poll();
     Value value = entry->value;
-    if (text.length() > 1) text.add(", ");
-    text.add(TRY(repr(vm, entry->key)));
-    text.add(": ");
-    text.add(TRY(repr(vm, value)));
+    if (text.length() > 1) text.add_ascii(", ");
+    TRY(add_repr(text, entry->key));
+    text.add_ascii(": ");
+    TRY(add_repr(text, value));
   }
   text.add('}');
   return text.finish();
@@ -250,7 +251,8 @@ Result<Tuple*> dict_pop_item(Vm& vm, Dict& self) {
   return pair;
 }
 
-Result<Value> dict_from_keys(Vm& vm, Type& cls, Value keys, Optional<Value> value) {
+[[gnu::flatten]] Result<Value> dict_from_keys(Vm& vm, Type& cls, Value keys,
+                                              Optional<Value> value) {
   Value result = TRY(call(vm, cls));
   Value shared = value.value_or(kNone);
   Dict* dict = try_exact<Dict>(result);
@@ -263,7 +265,8 @@ Result<Value> dict_from_keys(Vm& vm, Type& cls, Value keys, Optional<Value> valu
       TRY(dict->set(vm, entry.key, entry.hash, shared));
   } else {
     Iteration each = TRY(iterate(vm, keys));
-    while (Value key = TRY(each.next(vm))) TRY(set_item(vm, result, key, shared));
+    while (Value key = TRY(each.next(vm)))
+      TRY(dict != nullptr ? dict->set(vm, key, shared) : set_item(vm, result, key, shared));
   }
   return result;
 }

@@ -7,6 +7,7 @@
 // step.
 //
 // Invariant: the slots in use, plus capacity - used, are fewer than all the slots.
+#include <algorithm>
 #include <bit>
 
 #include "interp/objects/containers/comparison.h"
@@ -217,7 +218,7 @@ Result<Value> Dict::get(Vm& vm, Value key) {
   return entry != nullptr ? entry->value : Value();
 }
 
-Status Dict::set(Vm& vm, Value key, Value value) {
+[[gnu::flatten]] Status Dict::set(Vm& vm, Value key, Value value) {
   return set(vm, key, TRY(hash_key(vm, key)), value);
 }
 
@@ -314,7 +315,8 @@ void Dict::assign(Vm& vm, const Dict& other) {
     return rebuild(vm, *this, other, other.count);
   Dict table = other;
   size_t slots = size_t{other.index_mask} + 1;
-  table.entries = allocate_array<DictEntry>(vm, other.capacity).data();
+  table.capacity = std::min(other.capacity, other.used + other.used / 8);
+  table.entries = allocate_array<DictEntry>(vm, table.capacity).data();
   table.indices = allocate_array<uint32_t>(vm, slots).data();
   copy_bytes(vm, table.entries, other.entries, other.used * sizeof(DictEntry));
   copy_bytes(vm, table.indices, other.indices, slots * sizeof(uint32_t));

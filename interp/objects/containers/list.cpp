@@ -2,18 +2,30 @@
 // leaves a list half changed.
 #include "interp/objects/containers/list.h"
 
+#include "interp/objects/containers/plain_items.h"
 #include "interp/objects/containers/sequence.h"
 #include "interp/objects/containers/sequence_iterators.h"
 
 namespace stockade::py {
 namespace {
 
-// A list of empty Values, for the caller to fill before a program sees it.
-List* blank_list(Vm& vm, size_t size) {
-  auto* list = make<List>(vm);
-  if (size == 0) return list;
+// Empty Values, for the caller to fill before a program sees them.
+[[gnu::always_inline]] inline Vector<Value> blank_items(Vm& vm, size_t size) {
+  Vector<Value> items;
   size_t even = saturating_add(size, size % 2);  // the cell has room for that many anyway
-  list->items.adopt(allocate_array<Value>(vm, even), size);
+  if (size != 0) items.adopt(allocate_array<Value>(vm, even), size);
+  return items;
+}
+
+[[gnu::always_inline]] inline Vector<Value> copied_items(Vm& vm, Values source) {
+  Vector<Value> items = blank_items(vm, source.size());
+  copy_items(vm, items.view(), source);
+  return items;
+}
+
+[[gnu::always_inline]] inline List* blank_list(Vm& vm, size_t size) {
+  auto* list = make<List>(vm);
+  list->items = blank_items(vm, size);
   return list;
 }
 
@@ -313,12 +325,13 @@ Status List::extend(Vm& vm, Value iterable) {
     Values more = is<List>(iterable) ? items_of(*as<List>(iterable)) : as<Tuple>(iterable)->items();
     vm.poll();
     if (items.capacity() == 0 && !more.empty()) {
-      items = List::of(vm, more)->items;
+      items = copied_items(vm, more);
     } else {
       move_items(insert_range(vm, *this, size(), more.size()).data(), more.data(), more.size());
     }
     return {};
   }
+  if (append_plain_items(vm, *this, iterable)) return {};
   Value iterator = TRY(get_iterator(vm, iterable));
   if (iterable.is_object() && iterable.as_object()->kind != Kind::Generator)
     reserve_hinted(vm, *this, TRY(length_hint(vm, iterable, 0)));
@@ -335,6 +348,7 @@ Result<List*> to_list(Vm& vm, Value iterable) {
 
 Value list_slice(Vm& vm, List& list, SliceBounds bounds) {
   SliceRange range = bounds.over(list.size());
+  if (range.step == 1) return List::of(vm, list.items.view().window(range.start, range.count));
   List* part = blank_list(vm, range.count);
   copy_slice(vm, part->items.view(), list.items.view(), range);
   return part;

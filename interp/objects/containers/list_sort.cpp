@@ -2,7 +2,7 @@
 // orders it as far as one word can, and keys themselves are compared only where ranks tie.
 #include <bit>
 
-#include "interp/objects/containers/merge_sort.h"
+#include "interp/objects/containers/radix_sort.h"
 #include "interp/objects/containers/sequence.h"
 
 namespace stockade::py {
@@ -17,14 +17,14 @@ enum class KeyType : uint8_t { Other, Int, Float, Latin1 };
 
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
-KeyType key_type(Value key) {
+[[gnu::always_inline]] inline KeyType key_type(Value key) {
   if (key.is_small()) return KeyType::Int;
   if (key.is_tagged_float())
     return __builtin_isnan(key.as_tagged_float()) ? KeyType::Other : KeyType::Float;
   return is_exact<Str>(key) && as<Str>(key)->shift() == 0 ? KeyType::Latin1 : KeyType::Other;
 }
 
-uint64_t rank_of(Value key, KeyType type) {
+[[gnu::always_inline]] inline uint64_t rank_of(Value key, KeyType type) {
   switch (type) {
     case KeyType::Int:
       return key.bits() ^ kSignBit;
@@ -95,28 +95,38 @@ void add_ranks(Vm& vm, Span<Ranked> order, Values keys, Column column) {
   }
 }
 
-Status sort_numbers(Vm& vm, Span<Value> items, KeyType type) {
-  if (type == KeyType::Int) {
-    return merge_sort(vm, items, [](Value a, Value b) -> Result<bool> {
-      return static_cast<int64_t>(a.bits()) < static_cast<int64_t>(b.bits());
-    });
+template <KeyType kType>
+bool sort_if_all(Vm& vm, Span<Value> items, bool reverse) {
+  for (size_t i = 0; i < items.size(); vm.poll_at(i++)) {
+    if (key_type(items[i]) != kType) return false;
   }
-  return merge_sort(vm, items, [](Value a, Value b) -> Result<bool> {
-    return a.as_tagged_float() < b.as_tagged_float();
-  });
+  if (reverse) reverse_items(items);
+  radix_sort(vm, items, [](Value item) { return rank_of(item, kType); });
+  if (reverse) reverse_items(items);
+  return true;
+}
+
+// Sorts each stretch of equal ranks by the keys themselves.
+Status break_ties(Vm& vm, Span<Ranked> order, Values keys) {
+  auto by_key = [&vm, keys](Ranked a, Ranked b) {
+    return is_less(vm, keys[a.index], keys[b.index]);
+  };
+  size_t start = 0;
+  for (size_t end = 1; end <= order.size(); vm.poll_at(end++)) {
+    if (end < order.size() && order[end].rank == order[start].rank) continue;
+    if (end - start > 1) TRY(merge_sort(vm, order.window(start, end - start), by_key));
+    start = end;
+  }
+  return {};
 }
 
 // A stable descending sort is an ascending one of the reversed items, reversed.
 Status sort_by_keys(Vm& vm, Span<Value> items, Values keys, bool reverse) {
-  Column leading(vm, keys, is_exact<Tuple>(keys[0]) ? 0 : Column::kWholeKey);
-  bool ranks_decide = leading.position == Column::kWholeKey && leading.is_exact();
-  if (ranks_decide && keys.data() == items.data()) {
-    if (reverse) reverse_items(items);
-    TRY(sort_numbers(vm, items, leading.type));
-    if (reverse) reverse_items(items);
+  if (keys.data() == items.data() && (sort_if_all<KeyType::Int>(vm, items, reverse) ||
+                                      sort_if_all<KeyType::Float>(vm, items, reverse))) {
     return {};
   }
-
+  Column leading(vm, keys, is_exact<Tuple>(keys[0]) ? 0 : Column::kWholeKey);
   Span<Ranked> order = allocate_array<Ranked>(vm, items.size(), Contents::Data);
   auto place = [&](size_t i) -> Ranked& { return order[reverse ? order.size() - 1 - i : i]; };
   for (size_t i = 0; i < order.size(); ++i) {
@@ -124,14 +134,9 @@ Status sort_by_keys(Vm& vm, Span<Value> items, Values keys, bool reverse) {
     place(i).index = i;
   }
   add_ranks(vm, order, keys, leading);
-  if (ranks_decide) {
-    TRY(merge_sort(vm, order, [](Ranked a, Ranked b) -> Result<bool> { return a.rank < b.rank; }));
-  } else {
-    TRY(merge_sort(vm, order, [&vm, keys](Ranked a, Ranked b) -> Result<bool> {
-      if (a.rank != b.rank) return a.rank < b.rank;
-      return is_less(vm, keys[a.index], keys[b.index]);
-    }));
-  }
+  radix_sort(vm, order, [](Ranked item) { return item.rank; });
+  if (leading.position != Column::kWholeKey || !leading.is_exact())
+    TRY(break_ties(vm, order, keys));
   for (size_t i = 0; i < order.size(); ++i) {
     vm.poll_at(i);
     order[i].rank = items[order[i].index].bits();

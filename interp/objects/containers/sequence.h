@@ -33,15 +33,21 @@ struct Convert<SearchBound> : ConvertByValue<SearchBound> {
   }
 };
 
+// How many of the leading items can be told from `wanted` without running Python code.
+size_t count_plainly_different(Vm& vm, Values items, Value wanted);
+
 // The first index in [start, stop) that holds `wanted`, or kNotFound.
 template <class Sequence>
 Result<size_t> find_item(Vm& vm, Sequence& sequence, Value wanted, size_t start = 0,
                          size_t stop = SIZE_MAX) {
-  for (size_t i = start; i < stop && i < sequence.size(); ++i) {
+  for (size_t i = start;; ++i) {
+    Values items = items_of(sequence);
+    if (stop < items.size()) items = items.first(stop);
+    if (i < items.size()) i += count_plainly_different(vm, items.from(i), wanted);
+    if (i >= items.size()) return kNotFound;
     vm.poll();
-    if (TRY(is_equal(vm, items_of(sequence)[i], wanted))) return i;
+    if (TRY(is_equal(vm, items[i], wanted))) return i;
   }
-  return kNotFound;
 }
 
 template <class Sequence>
@@ -64,20 +70,20 @@ Result<bool> sequence_contains(Vm& vm, Sequence& self, Value wanted) {
 template <class Sequence>
 Result<size_t> sequence_count(Vm& vm, Sequence& self, Value wanted) {
   size_t found = 0;
-  for (size_t i = 0; i < self.size(); ++i) {
-    vm.poll();
-    found += TRY(is_equal(vm, items_of(self)[i], wanted)) ? 1 : 0;
-  }
+  for (size_t at = 0; (at = TRY(find_item(vm, self, wanted, at))) != kNotFound; ++at) ++found;
   return found;
 }
+
+// Adds repr(value), and makes no str on the way for the commonest values.
+Status add_repr(StrBuilder& text, Value value);
 
 // The reprs of the items, with commas between them.
 template <class Sequence>
 Status add_reprs(Vm& vm, StrBuilder& text, Sequence& sequence) {
   for (size_t i = 0; i < sequence.size(); ++i) {
     vm.poll();
-    if (i != 0) text.add(", ");
-    text.add(TRY(repr(vm, items_of(sequence)[i])));
+    if (i != 0) text.add_ascii(", ");
+    TRY(add_repr(text, items_of(sequence)[i]));
   }
   return {};
 }
@@ -99,8 +105,12 @@ inline Result<size_t> repeat_count(Vm& vm, Value times) {
   return count < 0 ? 0 : static_cast<size_t>(count);
 }
 
-inline void copy_items(Vm& vm, Span<Value> to, Values from) {
-  copy_bytes(vm, to.first(from.size()).data(), from.data(), from.size() * sizeof(Value));
+[[gnu::always_inline]] inline void copy_items(Vm& vm, Span<Value> to, Values from) {
+  constexpr size_t kFew = 8;  // for these, a call costs more than a loop
+  Value* target = to.first(from.size()).data();
+  if (from.size() > kFew) return copy_bytes(vm, target, from.data(), from.size() * sizeof(Value));
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (Value item : from) *target++ = item;
 }
 // These fill all of `to`, which is new.
 void copy_slice(Vm& vm, Span<Value> to, Values from, SliceRange range);

@@ -70,7 +70,8 @@ template <bool kForAdding>
 }
 
 // Gives `set` a new table with the keys of `source`. Unwinding changes nothing.
-void rebuild(Vm& vm, Set& set, const Set& source, size_t mask, bool keep_places = false) {
+[[gnu::noinline]] void rebuild(Vm& vm, Set& set, const Set& source, size_t mask,
+                               bool keep_places = false) {
   if (mask > UINT32_MAX) throw OutOfMemory{};
   SetEntry* table = allocate_array<SetEntry>(vm, mask + 1).data();
   if (keep_places) {
@@ -143,7 +144,7 @@ void make_room(Vm& vm, Set& set, size_t more) {
   if (is_crowded(set.filled + more, set.mask)) rebuild(vm, set, set, mask_with_room(set, more));
 }
 
-Status merge(Vm& vm, Set& set, Set& other) {
+[[gnu::noinline]] Status merge(Vm& vm, Set& set, Set& other) {
   if (&set == &other || other.size() == 0) return {};
   if (set.filled != 0) make_room(vm, set, other.size());
   if (set.filled == 0) {
@@ -198,7 +199,7 @@ Result<bool> Set::discard(Vm& vm, Value key) {
   return discard(vm, SetEntry{key, TRY(hash_key(vm, key))});
 }
 
-Status Set::update(Vm& vm, Value iterable) {
+[[gnu::flatten]] Status Set::update(Vm& vm, Value iterable) {
   if (Set* other = try_as<Set>(iterable)) return merge(vm, *this, *other);
   if (Dict* dict = try_exact<Dict>(iterable)) {
     make_room(vm, *this, dict->size());

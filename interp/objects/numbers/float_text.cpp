@@ -18,6 +18,25 @@ char lower_type(const FloatStyle& style) {
   return static_cast<char>(unicode::ascii_lower(style.type));
 }
 
+// Writes a number of everyday size to a few places, by exact arithmetic. Null for any other.
+char* write_short_fixed(char* out, double size, size_t precision) {
+  constexpr uint64_t kPowers[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
+  constexpr int kFractionBits = 52;
+  if (precision >= std::size(kPowers) || size < 1e-9 || size >= 1e12) return nullptr;
+  auto bits = __builtin_bit_cast(uint64_t, size);
+  uint64_t one = uint64_t{1} << kFractionBits;
+  unsigned shift = 1023 + kFractionBits - (bits >> kFractionBits);
+  auto scaled = static_cast<unsigned __int128>(one | (bits & (one - 1))) * kPowers[precision];
+  // Just under a half, or a whole half if that makes it even.
+  scaled += (static_cast<unsigned __int128>(1) << (shift - 1)) - 1 + (scaled >> shift & 1);
+  auto rest = static_cast<uint64_t>(scaled >> shift);
+  char fraction[std::size(kPowers)] = {'.'};
+  for (size_t at = precision; at != 0; --at, rest /= 10)
+    fraction[at] = static_cast<char>('0' + rest % 10);
+  out = std::to_chars(out, out + 20, rest).ptr;
+  return precision == 0 ? out : std::copy_n(fraction, precision + 1, out);
+}
+
 }  // namespace
 
 FloatText::FloatText(Vm& vm, double number, const FloatStyle& style)
@@ -52,10 +71,13 @@ NumberText FloatText::parts() const {
 
 void FloatText::write_fixed(double size, const FloatStyle& style) {
   size_t computed = std::min(style.precision, kExactPrecision);
-  size_ = std::to_chars(room_.begin(), room_.end(), size, std::chars_format::fixed,
+  char* end = write_short_fixed(room_.begin(), size, computed);
+  if (end == nullptr) {
+    end = std::to_chars(room_.begin(), room_.end(), size, std::chars_format::fixed,
                         static_cast<int>(computed))
-              .ptr -
-          room_.begin();
+              .ptr;
+  }
+  size_ = end - room_.begin();
   write_zeros(style.precision - computed);
   if (style.precision == 0 && style.alternate) write(".");
 }

@@ -12,6 +12,7 @@
 #include "interp/objects/numbers/limbs.h"
 #include "interp/objects/numbers/parse.h"
 #include "interp/objects/protocols.h"
+#include "interp/objects/text/new_str.h"
 #include "interp/objects/text/unicode.h"
 
 namespace stockade::py {
@@ -130,6 +131,19 @@ void write_decimal(Vm& vm, Value magnitude, Span<uint8_t> out) {
   copy_bytes(vm, out.from(out.size() - written.size()).data(), written.data(), written.size());
 }
 
+// Writes in place: reading back digits that were just stored one by one is slow.
+Str* small_to_str(Vm& vm, int64_t number) {
+  if (number >= 0 && number < 10) return &latin1_strs['0' + number];
+  Limb rest = magnitude_of(number);
+  size_t length = number < 0 ? 2 : 1;
+  for (Limb bound = 10; bound <= rest; bound *= 10) ++length;
+  Str* text = new_str(vm, length, kAsciiCeiling);
+  auto* out = static_cast<char*>(text->data);
+  out[0] = '-';
+  for (; rest != 0; rest /= 10) out[--length] = static_cast<char>('0' + rest % 10);
+  return text;
+}
+
 void write_bit_groups(Vm& vm, const IntView& view, unsigned bits, Span<uint8_t> out) {
   for (size_t at = 0; at < out.size(); ++at) {
     vm.poll_at(at);
@@ -206,10 +220,11 @@ Result<std::string_view> int_digits(Vm& vm, Value integer, int base, bool upper_
 }
 
 Result<Str*> int_to_str(Vm& vm, Value integer) {
+  if (integer.is_small()) return small_to_str(vm, integer.as_small());
   DigitBuffer buffer;
   std::string_view digits = TRY(int_digits(vm, integer, 10, false, buffer));
   size_t sign = int_sign(integer) < 0 ? 1 : 0;
-  if (sign + digits.size() == 1) return Str::from_char(vm, digits[0]);
+  if (sign + digits.size() == 1) return &latin1_strs[static_cast<uint8_t>(digits[0])];
   Str* text = Str::blank(vm, sign + digits.size(), '9');
   auto* out = static_cast<char*>(text->data);
   out[0] = '-';

@@ -52,6 +52,20 @@ Limb carry_through(Vm& vm, Span<Limb> out, Limbs left, Limbs right) {
   return carry;
 }
 
+// For so few, calling GMP costs more than it saves.
+constexpr size_t kFewLimbs = 6;
+
+template <bool kAdding>
+Limb carry_through_few(Span<Limb> out, Limbs left, Limbs right) {
+  Limb carry = 0;
+  for (size_t at = 0; at < left.size(); ++at) {
+    Limb other = at < right.size() ? right[at] : 0;
+    out[at] = kAdding ? __builtin_addcl(left[at], other, carry, &carry)
+                      : __builtin_subcl(left[at], other, carry, &carry);
+  }
+  return carry;
+}
+
 }  // namespace
 
 GmpCall::GmpCall(Vm& vm, size_t limbs) {
@@ -112,10 +126,12 @@ int compare_limbs(Limbs left, Limbs right) {
 }
 
 Limb add_limbs(Vm& vm, Span<Limb> out, Limbs left, Limbs right) {
+  if (left.size() <= kFewLimbs) return carry_through_few<true>(out, left, right);
   return carry_through<mpn_add_n, mpn_add_1>(vm, out, left, right);
 }
 
 Limb subtract_limbs(Vm& vm, Span<Limb> out, Limbs left, Limbs right) {
+  if (left.size() <= kFewLimbs) return carry_through_few<false>(out, left, right);
   return carry_through<mpn_sub_n, mpn_sub_1>(vm, out, left, right);
 }
 

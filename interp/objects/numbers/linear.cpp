@@ -8,7 +8,8 @@
 namespace stockade::py {
 namespace {
 
-Value signed_sum(Vm& vm, Limbs left, bool left_negative, Limbs right, bool right_negative) {
+[[gnu::always_inline]] inline Value signed_sum(Vm& vm, Limbs left, bool left_negative, Limbs right,
+                                               bool right_negative) {
   bool adding = left_negative == right_negative;
   if (adding ? left.size() < right.size() : compare_limbs(left, right) < 0) {
     std::swap(left, right);
@@ -45,10 +46,16 @@ Value combine_bits(Vm& vm, const IntView& left, const IntView& right, size_t siz
   bool negative = combine(left.negative, right.negative) != 0;
   IntBuilder result(vm, size + size_t{negative});
   Span<Limb> out = result.limbs();
+  size_t plain = left.negative || right.negative ? 0 : std::min(left.size(), right.size());
+  in_pieces(vm, plain,
+            [combine, to = out.data(), a = left.limbs.data(), b = right.limbs.data()](
+                size_t start, mp_size_t count) {
+              for (size_t at = start; at < start + count; ++at) to[at] = combine(a[at], b[at]);
+            });
   Complement<Limb> from_left(left.negative);
   Complement<Limb> from_right(right.negative);
   Complement<Limb> to_result(negative);
-  for (size_t at = 0; at < out.size(); ++at) {
+  for (size_t at = plain; at < out.size(); ++at) {
     vm.poll_at(at);
     out[at] =
         to_result(combine(from_left(left.limb_or_zero(at)), from_right(right.limb_or_zero(at))));
@@ -138,8 +145,13 @@ Value int_from_bytes(Vm& vm, ByteView bytes, bool little_endian, bool is_signed)
   bool negative = is_signed && bytes[little_endian ? size - 1 : 0] >= 0x80;
   IntBuilder result(vm, (size + sizeof(Limb) - 1) / sizeof(Limb));
   Span<uint8_t> out(reinterpret_cast<uint8_t*>(result.data()), size);
+  size_t at = 0;
+  for (Limb word = 0; !negative && size - at >= sizeof word; at += sizeof word, vm.poll()) {
+    __builtin_memcpy(&word, &bytes[little_endian ? at : size - at - sizeof word], sizeof word);
+    result.limbs()[at / sizeof word] = little_endian ? word : __builtin_bswap64(word);
+  }
   Complement<uint8_t> complement(negative);
-  for (size_t at = 0; at < size; ++at) {
+  for (; at < size; ++at) {
     vm.poll_at(at);
     out[at] = complement(bytes[little_endian ? at : size - 1 - at]);
   }

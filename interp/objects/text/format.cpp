@@ -3,6 +3,7 @@
 
 #include "interp/objects/module.h"
 #include "interp/objects/text/format_spec.h"
+#include "interp/objects/text/lanes.h"
 #include "interp/objects/text/search.h"
 #include "interp/objects/text/unicode.h"
 
@@ -102,28 +103,30 @@ Result<Str*> ascii(Vm& vm, Value value) {
 
 void add_quoted(StrBuilder& out, TextSort sort, const Chars& text) {
   Vm& vm = out.vm();
-  bool prefers_double =
-      find_char(vm, text, '\'') != kNotFound && find_char(vm, text, '"') == kNotFound;
-  char32_t quote = prefers_double ? '"' : '\'';
+  char32_t quote = '\'';
+  if (find_char(vm, text, '\'') != kNotFound && find_char(vm, text, '"') == kNotFound) quote = '"';
   char32_t ceiling = sort == TextSort::Str ? kUnicodeCeiling : kAsciiCeiling;
   char32_t escaped_quote = sort == TextSort::ByteArray ? U'\'' : quote;
-  auto is_plain = [=](char32_t c) {
-    return c != escaped_quote && c != '\\' && c <= ceiling && unicode::is_printable(c);
+  auto is_unusual = [=](auto c) {
+    return (c < ' ') | (c > '~') | (c == '\\') | (c == spread(c, escaped_quote));
   };
   out.add(quote);
-  for (size_t at = 0; at < text.length; vm.poll()) {
-    size_t end = skip_while(vm, text, at, is_plain);
-    out.add_chars(text.slice(at, end));
-    if (end == text.length) break;
-    size_t named = std::u32string_view(U"\t\n\r\\'\"").find(text[end]);
+  size_t written = 0;
+  for_each_marked(vm, text, is_unusual, [&](size_t at) {
+    char32_t c = text[at];
+    if (c > kAsciiCeiling && c <= ceiling && unicode::is_printable(c)) return true;
+    out.add_chars(text.slice(written, at));
+    size_t named = std::u32string_view(U"\t\n\r\\'\"").find(c);
     if (named == std::u32string_view::npos) {
-      out.add_escaped(text[end]);
+      out.add_escaped(c);
     } else {
       out.add('\\');
       out.add("tnr\\'\""[named]);
     }
-    at = end + 1;
-  }
+    written = at + 1;
+    return true;
+  });
+  out.add_chars(text.from(written));
   out.add(quote);
 }
 

@@ -1,6 +1,7 @@
 // Short needles are tried at each place, which their length bounds. Long ones use Crochemore and
 // Perrin's two-way algorithm, which needs no memory.
 #include "interp/objects/text/search.h"
+#include "interp/objects/text/lanes.h"
 
 #include <algorithm>
 #include <cstring>
@@ -9,8 +10,6 @@ namespace stockade::py {
 namespace {
 
 constexpr size_t kShortNeedle = 24;
-constexpr size_t kShortHaystack = 48;  // below this, memmem's set-up costs more than it saves
-
 // Characters in the order of the search.
 template <class Unit, bool kBackwards>
 struct Reader {
@@ -78,19 +77,37 @@ size_t two_way(Vm& vm, Haystack haystack, Needle needle) {
   return kNotFound;
 }
 
-template <class Haystack, class Needle>
-size_t try_each_place(Vm& vm, Haystack haystack, Needle needle) {
-  for (size_t at = 0; at + needle.length <= haystack.length; vm.poll_at(at++)) {
+// Compares the needle only where both its first and its last character are in place.
+template <class Wide, class Narrow, bool kBackwards>
+size_t try_each_place(Vm& vm, Reader<Wide, kBackwards> haystack,
+                      Reader<Narrow, kBackwards> needle) {
+  auto matches_at = [&](size_t at) {
     size_t i = 0;
     while (i < needle.length && needle[i] == haystack[at + i]) ++i;
-    if (i == needle.length) return at;
+    return i == needle.length;
+  };
+  size_t last = needle.length - 1;
+  size_t places = haystack.length - last;
+  auto is_head = [head = needle.units[0]](auto c) { return c == spread(c, head); };
+  auto is_tail = [tail = needle.units[last]](auto c) { return c == spread(c, tail); };
+  size_t at = 0;
+  for (; at + kLanes <= places; at += kLanes, vm.poll()) {
+    const Wide* block = haystack.units + (kBackwards ? places - kLanes - at : at);
+    uint32_t marks = mark_lanes(block, is_head) & mark_lanes(block + last, is_tail);
+    if (marks == 0) continue;
+    if (kBackwards) marks = __builtin_bitreverse16(marks);
+    for (; marks != 0; marks &= marks - 1) {
+      if (size_t place = at + __builtin_ctz(marks); matches_at(place)) return place;
+    }
   }
-  return kNotFound;
+  while (at < places && !matches_at(at)) ++at;
+  return at < places ? at : kNotFound;
 }
 
 // The distance of the first match from the end where the search starts.
 template <bool kBackwards>
 size_t search(Vm& vm, const Chars& haystack, const Chars& needle) {
+  if (needle.empty()) return 0;
   if (needle.length > haystack.length || needle.shift > haystack.shift) return kNotFound;
   return haystack.visit([&]<class Wide>(const Wide* text) {
     return needle.visit([&]<class Narrow>(const Narrow* pattern) {
@@ -106,13 +123,21 @@ size_t search(Vm& vm, const Chars& haystack, const Chars& needle) {
   });
 }
 
-// Runs memchr or memmem over windows that overlap by all but one byte of the needle.
-template <class Search>
-size_t search_bytes(Vm& vm, ByteView haystack, size_t needle_length, Search search_window) {
+size_t find_byte(Vm& vm, ByteView haystack, uint8_t wanted) {
   for (size_t at = 0; at < haystack.size(); at += kPollWindow) {
     if (at != 0) vm.poll();
-    size_t count = std::min(haystack.size() - at, kPollWindow + needle_length - 1);
-    if (const void* found = search_window(haystack.data() + at, count))
+    if (const void* found =
+            std::memchr(&haystack[at], wanted, std::min(haystack.size() - at, kPollWindow)))
+      return static_cast<const uint8_t*>(found) - haystack.data();
+  }
+  return kNotFound;
+}
+
+size_t find_last_byte(Vm& vm, ByteView haystack, uint8_t wanted) {
+  for (size_t end = haystack.size(); end != 0; vm.poll()) {
+    size_t count = std::min(end, kPollWindow);
+    end -= count;
+    if (const void* found = memrchr(&haystack[end], wanted, count))
       return static_cast<const uint8_t*>(found) - haystack.data();
   }
   return kNotFound;
@@ -136,29 +161,25 @@ size_t count_char(Vm& vm, const Chars& haystack, char32_t wanted) {
 
 size_t find_char(Vm& vm, const Chars& haystack, char32_t wanted) {
   if (wanted > haystack.ceiling) return kNotFound;
-  if (haystack.shift == 0) {
-    return search_bytes(vm, haystack.bytes(), 1, [=](const uint8_t* window, size_t count) {
-      return std::memchr(window, static_cast<int>(wanted), count);
-    });
-  }
-  size_t at = skip_while(vm, haystack, 0, [=](char32_t c) { return c != wanted; });
-  return at < haystack.length ? at : kNotFound;
+  if (haystack.shift == 0) return find_byte(vm, haystack.bytes(), wanted);
+  size_t found = kNotFound;
+  for_each_marked(
+      vm, haystack, [wanted](auto c) { return c == spread(c, wanted); },
+      [&](size_t at) {
+        found = at;
+        return false;
+      });
+  return found;
 }
 
 size_t find_first(Vm& vm, const Chars& haystack, const Chars& needle) {
-  if (needle.empty()) return 0;
   if (needle.length == 1) return find_char(vm, haystack, needle[0]);
-  if ((haystack.shift | needle.shift) != 0 || needle.length > kShortNeedle ||
-      haystack.length < kShortHaystack) {
-    return search<false>(vm, haystack, needle);
-  }
-  return search_bytes(vm, haystack.bytes(), needle.length,
-                      [&](const uint8_t* window, size_t count) {
-                        return memmem(window, count, needle.data, needle.length);
-                      });
+  return search<false>(vm, haystack, needle);
 }
 
 size_t find_last(Vm& vm, const Chars& haystack, const Chars& needle) {
+  if (needle.length == 1 && (haystack.shift | needle.shift) == 0)
+    return find_last_byte(vm, haystack.bytes(), needle[0]);
   size_t distance = search<true>(vm, haystack, needle);
   return distance == kNotFound ? kNotFound : haystack.length - distance - needle.length;
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "interp/objects/text/codecs/codecs.h"
+#include "interp/objects/text/new_str.h"
 #include "interp/objects/text/str_builder.h"
 #include "interp/objects/text/unicode.h"
 #include "interp/objects/text/utf8.h"
@@ -27,17 +28,13 @@ constexpr uint8_t kOneConcatenation = 32;
 constexpr uint8_t kConcatenations = 3 * kOneConcatenation;
 constexpr size_t kShortestBuffered = 128;
 
-constexpr uint8_t flags_for(char32_t widest) {
-  return widest <= kAsciiCeiling ? uint8_t{Str::kAscii} : static_cast<uint8_t>(shift_for(widest));
-}
-
 AppendBuffer& buffer_of(const Str& text) { return static_cast<AppendBuffer*>(text.data)[-1]; }
 
 // Appends `right` to the buffer's characters, and gives a str of them all.
 Str* extend(Vm& vm, AppendBuffer& buffer, const Str& right, char32_t ceiling) {
   auto* text = make<Str>(vm);
   text->data = &buffer + 1;
-  text->flags = flags_for(ceiling) | kInAppendBuffer;
+  text->flags = str_flags_for(ceiling) | kInAppendBuffer;
   char* end = static_cast<char*>(text->data) + (buffer.used << text->shift());
   CharWriter(end, buffer.capacity - buffer.used, text->shift()).put(vm, right);
   buffer.used += right.length();
@@ -64,21 +61,22 @@ bool is_accumulating(Str& left) {
   return true;
 }
 
+// Copies ASCII strs one after another.
+[[gnu::always_inline]] inline char* put_ascii(Vm& vm, char* out, const Str& piece) {
+  size_t length = piece.length();
+  copy_text(vm, out, piece.data, length);
+  return out + length;
+}
+
 }  // namespace
 
 Str* Str::blank(Vm& vm, size_t length, char32_t widest) {
-  if (length == 0) return &empty_str;
-  size_t bytes = length <= kLongest ? length << shift_for(widest) : SIZE_MAX;
-  auto* text = make<Str>(vm, bytes, Contents::Data);
-  text->flags = flags_for(widest);
-  text->count = static_cast<uint32_t>(length);
-  text->data = text + 1;
-  return text;
+  return length == 0 ? &empty_str : new_str(vm, length, widest);
 }
 
 Str* Str::over(Vm& vm, Type& type, const Chars& text) {
   auto* borrower = make<Str>(vm, type);
-  borrower->flags = flags_for(text.ceiling);
+  borrower->flags = str_flags_for(text.ceiling);
   borrower->count = static_cast<uint32_t>(text.length);
   borrower->data = const_cast<void*>(text.data);
   return borrower;
@@ -91,14 +89,11 @@ Str* Str::from_char(Vm& vm, char32_t character) {
   return text;
 }
 
-[[gnu::flatten]] Str* make_str(Vm& vm, const Chars& text) {
+Str* make_str(Vm& vm, const Chars& text) {
+  if (text.ceiling == kAsciiCeiling && text.shift == 0) [[likely]]
+    return new_ascii_str(vm, text.bytes());
   if (text.length <= 1) return text.empty() ? &empty_str : Str::from_char(vm, text[0]);
-  if (text.ceiling == kAsciiCeiling && text.shift == 0) [[likely]] {
-    Str* copy = Str::blank(vm, text.length, kAsciiCeiling);
-    copy_text(vm, copy->data, text.data, text.length);
-    return copy;
-  }
-  Str* copy = Str::blank(vm, text.length, measure_ceiling(vm, text));
+  Str* copy = new_str(vm, text.length, measure_ceiling(vm, text));
   CharWriter(*copy).put(vm, text);
   return copy;
 }
@@ -131,30 +126,61 @@ Str* Str::concat(Vm& vm, Str& left, Str& right) {
     return extend(vm, fits ? buffer_of(left) : make_buffer(vm, left, length, shift_for(ceiling)),
                   right, ceiling);
   }
-  Str* text = blank(vm, length, ceiling);
-  CharWriter out(*text);
-  out.put(vm, left);
-  out.put(vm, right);
+  Str* text = nullptr;
+  if (ceiling == kAsciiCeiling) [[likely]] {
+    text = new_str(vm, length, kAsciiCeiling);
+    put_ascii(vm, put_ascii(vm, static_cast<char*>(text->data), left), right);
+  } else {
+    text = blank(vm, length, ceiling);
+    CharWriter out(*text);
+    out.put(vm, left);
+    out.put(vm, right);
+  }
   text->flags |= std::min<int>((left.flags & kConcatenations) + kOneConcatenation, kConcatenations);
   return text;
 }
 
-Str* Str::join(Vm& vm, Values strs) {
-  if (strs.size() == 1) return as<Str>(strs[0])->exact(vm);
-  size_t length = 0;
-  char32_t ceiling = kAsciiCeiling;
-  for (Value item : strs) {
-    const Str& piece = *as<Str>(item);
-    length += piece.length();
-    ceiling = std::max(ceiling, ceiling_of(piece));
+Str* join_strs(Vm& vm, const Str& separator, Values items) {
+  if (items.empty()) return &empty_str;
+  if (items.size() == 1) return is<Str>(items[0]) ? as<Str>(items[0])->exact(vm) : nullptr;
+  size_t length = saturating_multiply(separator.length(), items.size() - 1);
+  uint8_t all_flags = separator.flags;
+  uint8_t any_flags = separator.flags;
+  for (Value item : items) {
+    const Str* piece = try_as<Str>(item);
+    if (piece == nullptr) return nullptr;
+    length = saturating_add(length, piece->length());
+    all_flags &= piece->flags;
+    any_flags |= piece->flags;
     vm.poll();
   }
-  Str* text = blank(vm, length, ceiling);
+  if (length == 0) return &empty_str;
+  auto for_each_piece = [&](auto put) {
+    bool is_separated = separator.length() != 0;
+    for (const Value& item : items) {
+      if (is_separated && &item != items.begin()) put(separator);
+      put(*static_cast<const Str*>(item.as_object()));
+      vm.poll();
+    }
+  };
+  if ((all_flags & Str::kAscii) != 0) [[likely]] {
+    Str* text = new_str(vm, length, kAsciiCeiling);
+    auto* out = static_cast<char*>(text->data);
+    for_each_piece(
+        [&] [[gnu::always_inline]] (const Str& piece) { out = put_ascii(vm, out, piece); });
+    return text;
+  }
+  constexpr char32_t kByJoinedShifts[] = {kLatin1Ceiling, kBasicCeiling, kUnicodeCeiling,
+                                          kUnicodeCeiling};
+  Str* text = Str::blank(vm, length, kByJoinedShifts[any_flags & Str::kShiftMask]);
   CharWriter out(*text);
-  for (Value item : strs) {
-    out.put(vm, *static_cast<Str*>(item.as_object()));
-    vm.poll();
-  }
+  for_each_piece([&](const Str& piece) { out.put(vm, piece); });
+  return text;
+}
+
+Str* Str::join(Vm& vm, Values strs) {
+  Str* text = join_strs(vm, empty_str, strs);
+  CHECK(text != nullptr);
   return text;
 }
 

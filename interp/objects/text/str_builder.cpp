@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "interp/objects/text/new_str.h"
 #include "interp/objects/text/unicode.h"
 #include "interp/objects/text/utf8.h"
 
@@ -54,12 +55,11 @@ void StrBuilder::add_escaped(char32_t character) {
 }
 
 void StrBuilder::add_escaping_above(char32_t ceiling, const Chars& text) {
-  for (size_t i = 0; i < text.length; vm_.poll_at(i++)) {
-    if (text[i] <= ceiling) {
-      add(text[i]);
-    } else {
-      add_escaped(text[i]);
-    }
+  for (size_t at = 0; at < text.length; vm_.poll()) {
+    size_t end = skip_while(vm_, text, at, [ceiling](char32_t c) { return c <= ceiling; });
+    add_chars(text.slice(at, end));
+    if (end < text.length) add_escaped(text[end]);
+    at = end + 1;
   }
 }
 
@@ -73,6 +73,8 @@ Chars StrBuilder::chars() const {
 }
 
 Str* StrBuilder::finish() {
+  if (ceiling_ == kAsciiCeiling && length_ <= kPollWindow) [[likely]]
+    return new_ascii_str(vm_, {static_cast<const uint8_t*>(data_), length_});
   if (length_ == 1) return Str::from_char(vm_, chars()[0]);
   // A long text stays where it is, unless that would waste much.
   if (length_ > kPollWindow && capacity_ - length_ < length_ / 4)

@@ -18,10 +18,28 @@ Result<Value> translation_of(Vm& vm, Value table, char32_t c) {
   return raise(vm, exc::ValueError, "character mapping must be in range(0x110000)");
 }
 
+// Translates some leading characters that are known to become ASCII or nothing, and counts them.
+size_t add_known(StrBuilder& out, ByteView text, const Value* remembered) {
+  char piece[512];
+  size_t size = 0;
+  size_t at = 0;
+  for (size_t end = text.size() < sizeof piece ? text.size() : sizeof piece; at < end; ++at) {
+    Value replacement = remembered[text[at]];
+    if (replacement.is_small() && replacement.as_small() <= kAsciiCeiling) {
+      piece[size++] = static_cast<char>(replacement.as_small());
+    } else if (!replacement.is_none()) {
+      break;
+    }
+  }
+  if (size != 0) out.add_ascii({piece, size});
+  return at;
+}
+
 Result<Dict*> translation_from_dict(Vm& vm, Value source) {
   auto* given = try_exact<Dict>(source);
   if (given == nullptr) {
-    return raise(vm, exc::TypeError, "if you give only one argument to maketrans it must be a dict");
+    return raise(vm, exc::TypeError,
+                 "if you give only one argument to maketrans it must be a dict");
   }
   auto* table = make<Dict>(vm);
   for (size_t at = 0; const DictEntry* entry = given->next(at); vm.poll()) {
@@ -52,6 +70,8 @@ Result<Str*> translate_str(Vm& vm, Str& text, Value table) {
   Value remembered[kAsciiCeiling + 1];
   StrBuilder out(vm);
   for (size_t i = 0; i < text.length(); ++i) {
+    if (text.is_ascii()) i += add_known(out, bytes_in(text.raw()).from(i), remembered);
+    if (i == text.length()) break;
     char32_t c = text.at(i);
     Value replacement = text.is_ascii() ? remembered[c] : Value();
     if (!replacement) replacement = TRY(translation_of(vm, table, c));

@@ -151,7 +151,9 @@ bool is_title(char32_t c) { return c >= 0x80 && is_in(c, UC_CATEGORY_MASK_Lt); }
 bool is_cased(char32_t c) { return c < 0x80 ? is_ascii_alpha(c) : uc_is_property_cased(c); }
 bool is_case_ignorable(char32_t c) { return uc_is_property_case_ignorable(c); }
 bool is_identifier_start(char32_t c) { return c == '_' || uc_is_property_xid_start(c); }
-bool is_identifier_part(char32_t c) { return uc_is_property_xid_continue(c); }
+bool is_identifier_part(char32_t c) {
+  return c < 0x80 ? is_ascii_alnum(c) || c == '_' : uc_is_property_xid_continue(c);
+}
 
 bool numeric_value(char32_t c, double& out) {
   const Numeral* numeral = std::ranges::lower_bound(kFurtherNumerals, c, {}, &Numeral::character);

@@ -53,10 +53,13 @@ void write(char32_t c, Put put) {
 // How many of the leading bytes are ASCII.
 inline size_t ascii_prefix(Vm& vm, ByteView bytes) {
   size_t at = 0;
+  for (uint64_t words[4]; at + sizeof words <= bytes.size(); at += sizeof words, vm.poll()) {
+    __builtin_memcpy(words, bytes.data() + at, sizeof words);
+    if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
+  }
   for (uint64_t word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
     __builtin_memcpy(&word, bytes.data() + at, sizeof word);
     if ((word & 0x8080808080808080) != 0) break;
-    vm.poll_at(at / sizeof word);
   }
   while (at < bytes.size() && bytes[at] < 0x80) ++at;
   return at;

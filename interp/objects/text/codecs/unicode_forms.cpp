@@ -1,6 +1,10 @@
 // UTF-8, UTF-16, UTF-32, ASCII and Latin-1.
+#include <algorithm>
+#include <functional>
+
 #include "interp/objects/text/codecs/coders.h"
 #include "interp/objects/text/codecs/native.h"
+#include "interp/objects/text/lanes.h"
 #include "interp/objects/text/unicode.h"
 #include "interp/objects/text/utf8.h"
 
@@ -76,24 +80,44 @@ class WideEncoder final : public Encoder {
 
 // Measures and then fills the result. Null if there is a surrogate.
 Bytes* encode_clean_utf8(Vm& vm, const Chars& text) {
-  return text.visit([&](auto* units) -> Bytes* {
-    size_t size = 0;
-    bool clean = true;
-    in_windows(vm, text.length, [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i) {
-        size += utf8::size_of(units[i]);
-        clean &= !unicode::is_surrogate(units[i]);
-      }
-    });
-    if (!clean) return nullptr;
-    Bytes* bytes = Bytes::blank(vm, size);
-    uint8_t* out = bytes->bytes().data();
-    in_windows(vm, text.length, [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i)
-        utf8::write(units[i], [&](uint8_t byte) { *out++ = byte; });
-    });
-    return bytes;
+  auto is_wide = [](auto c) { return c > 0x7F; };
+  size_t size = text.length;
+  bool clean = true;
+  for_each_marked(vm, text, is_wide, [&](size_t at) {
+    size += utf8::size_of(text[at]) - 1;
+    return clean = !unicode::is_surrogate(text[at]);
   });
+  if (!clean) return nullptr;
+  Bytes* bytes = Bytes::blank(vm, size);
+  text.visit([vm = &vm, length = text.length, is_wide, out = bytes->bytes().data()](auto* units) {
+    uint8_t* next = out;
+    for (size_t at = 0; at < length; at += kLanes, vm->poll()) {
+      if (length - at >= kLanes && mark_lanes(units + at, is_wide) == 0) {
+        uint8_t narrow[kLanes];
+        std::copy_n(units + at, kLanes, narrow);
+        next = std::copy_n(narrow, kLanes, next);
+        continue;
+      }
+      for (size_t i = at; i < std::min(length, at + kLanes); ++i)
+        utf8::write(units[i], [&](uint8_t byte) { *next++ = byte; });
+    }
+  });
+  return bytes;
+}
+
+// Null unless each character is one little-endian unit.
+Bytes* encode_by_widening(Vm& vm, const Chars& text, NativeCodec codec) {
+  UnitFormat format = UnitFormat::of(codec);
+  unsigned shift = format.size / 2;
+  if (format.big_endian || text.shift > shift) return nullptr;
+  if (text.shift != 0 && skip_while(vm, text, 0, std::not_fn(unicode::is_surrogate)) != text.length)
+    return nullptr;
+  size_t units = text.length + (has_mark(codec) ? 1 : 0);
+  Bytes* bytes = Bytes::blank(vm, units << shift);
+  CharWriter out(bytes->bytes().data(), units, shift);
+  if (has_mark(codec)) out.put(kByteOrderMark);
+  out.put(vm, text);
+  return bytes;
 }
 
 Status decode_ascii(Decoder& decoder) {
@@ -203,7 +227,10 @@ NativeCodec codec_by_mark(NativeCodec codec, ByteView bytes) {
 }
 
 Result<Bytes*> encode_natively(Vm& vm, NativeCodec codec, Str& text, Str* errors) {
-  if (codec > NativeCodec::Latin1) return WideEncoder(vm, text, errors, codec).run();
+  if (codec > NativeCodec::Latin1) {
+    if (Bytes* bytes = encode_by_widening(vm, text, codec)) return bytes;
+    return WideEncoder(vm, text, errors, codec).run();
+  }
   if (text.is_ascii() || (codec == NativeCodec::Latin1 && text.shift() == 0))
     return Bytes::of(vm, text.raw());
   if (codec != NativeCodec::Utf8) return NarrowEncoder(vm, text, errors, codec).run();

@@ -42,7 +42,10 @@ Str* recase_unicode(Vm& vm, const Chars& text, Recasing recasing) {
   for (size_t at = 0; at < text.length; ++at) {
     char32_t c = text[at];
     unicode::Case to = wanted_case(text, at, recasing);
-    if (recasing == Recasing::Swap && !unicode::is_upper(c) && !unicode::is_lower(c)) {
+    if (c <= kAsciiCeiling) {
+      out.add(to == unicode::Case::Upper || to == unicode::Case::Title ? unicode::ascii_upper(c)
+                                                                       : unicode::ascii_lower(c));
+    } else if (recasing == Recasing::Swap && !unicode::is_upper(c) && !unicode::is_lower(c)) {
       out.add(c);
     } else if (c == kCapitalSigma && to == unicode::Case::Lower && ends_word(vm, text, at)) {
       out.add(kFinalSigma);

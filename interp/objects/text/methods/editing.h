@@ -8,15 +8,20 @@
 
 namespace stockade::py::text_methods {
 
-// Replaces one character with another throughout a text of one byte a character.
+// Replaces one character with another throughout a text whose width holds both.
 template <class T>
-T* substitute(Vm& vm, const Chars& text, uint8_t old_byte, uint8_t new_byte) {
-  T* result = make_blank<T>(vm, text.length, std::max<char32_t>(text.ceiling, new_byte));
-  auto* to = const_cast<uint8_t*>(chars_of(*result).bytes().data());
-  in_windows(vm, text.length, [=, from = text.bytes().data()](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) to[i] = from[i] == old_byte ? new_byte : from[i];
+T* substitute(Vm& vm, const Chars& text, char32_t unwanted, char32_t wanted) {
+  T* result = make_blank<T>(vm, text.length, std::max(text.ceiling, wanted));
+  text.visit([&]<class Unit>(const Unit* from) {
+    auto* to = static_cast<Unit*>(const_cast<void*>(chars_of(*result).data));
+    in_windows(vm, text.length,
+               [from, to, old_unit = static_cast<Unit>(unwanted),
+                new_unit = static_cast<Unit>(wanted)](size_t begin, size_t end) {
+                 for (size_t i = begin; i < end; ++i)
+                   to[i] = from[i] == old_unit ? new_unit : from[i];
+               });
   });
-  return old_byte > kAsciiCeiling ? finished(vm, result) : result;
+  return unwanted > kAsciiCeiling ? finished(vm, result) : result;
 }
 
 template <class T>
@@ -25,8 +30,7 @@ Result<T*> replace(Vm& vm, T& self, Operand<T> old_argument, Operand<T> new_argu
   Chars text = chars_of(self);
   Chars old_text = chars_of(old_argument);
   Chars new_text = chars_of(new_argument);
-  if (!most.given && old_text.length == 1 && new_text.length == 1 &&
-      (text.shift | old_text.shift | new_text.shift) == 0) {
+  if (!most.given && old_text.length == 1 && new_text.length == 1 && new_text.shift <= text.shift) {
     if (find_char(vm, text, old_text[0]) == kNotFound) return unchanged(vm, self);
     return substitute<T>(vm, text, old_text[0], new_text[0]);
   }

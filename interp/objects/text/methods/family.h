@@ -1,11 +1,12 @@
-// What the methods that str, bytes and bytearray share need to know about each of the three. In this
-// folder T is Str, Bytes or ByteArray.
+// What the methods that str, bytes and bytearray share need to know about each of the three. In
+// this folder T is Str, Bytes or ByteArray.
 //
 // A bytearray's Chars may go stale when Python code runs, but stay safe to read.
 #pragma once
 
 #include "interp/objects/native.h"
 #include "interp/objects/text/chars.h"
+#include "interp/objects/text/new_str.h"
 #include "interp/objects/text/unicode.h"
 
 namespace stockade::py::text_methods {
@@ -47,8 +48,13 @@ T* make_text(Vm& vm, const Chars& text) {
 
 // A part of `whole`, which is all of self, as an object of exactly T's type.
 template <class T>
-T* part_of(Vm& vm, T& self, const Chars& whole, size_t start, size_t end) {
+[[gnu::always_inline]] inline T* part_of(Vm& vm, T& self, const Chars& whole, size_t start,
+                                         size_t end) {
   if (!kIsMutable<T> && end - start == whole.length && is_exact<T>(self)) return &self;
+  if constexpr (kIsStr<T>) {
+    if (self.is_ascii()) [[likely]]
+      return new_ascii_str(vm, whole.bytes().window(start, end - start));
+  }
   return make_text<T>(vm, whole.slice(start, end));
 }
 template <class T>
@@ -80,6 +86,7 @@ template <class T>
     if (Str* text = try_as<Str>(value)) return Chars(*text);
     return raise(vm, exc::TypeError, "must be str, not {}", type_of(value));
   } else {
+    if (Bytes* bytes = try_exact<Bytes>(value)) return chars_of(*bytes);
     return Chars(TRY(get_buffer(vm, value)).bytes);
   }
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "interp/objects/text/lanes.h"
 #include "interp/objects/text/methods/finding.h"
 
 namespace stockade::py::text_methods {
@@ -14,7 +15,7 @@ class Pieces {
   Pieces(Vm& vm, T& self) : vm_(vm), self_(self), text_(chars_of(self)) {}
 
   const Chars& text() const { return text_; }
-  void add(size_t start, size_t end) {
+  [[gnu::always_inline]] void add(size_t start, size_t end) {
     if (count_ == kBatch) flush();
     batch_[count_++] = part_of(vm_, self_, text_, start, end);
     vm_.poll();
@@ -31,9 +32,9 @@ class Pieces {
   }
 
  private:
-  static constexpr size_t kBatch = 12;
+  static constexpr size_t kBatch = 16;
 
-  void flush() {
+  [[gnu::noinline]] void flush() {
     if (list_ == nullptr) {
       list_ = List::of(vm_, {batch_, count_});
     } else {
@@ -64,6 +65,23 @@ Result<Chars> separator_of(Vm& vm, Value value) {
   return separator;
 }
 
+// Cuts at each of the first `splits` characters that `is_cut` holds for, as for_each_marked() takes
+// it, and gives the start of what is left.
+template <class T, class IsCut>
+size_t cut_at_each(Vm& vm, Pieces<T>& pieces, size_t& splits, bool keep_empty, IsCut is_cut) {
+  size_t start = 0;
+  if (splits == 0) return start;
+  for_each_marked(vm, pieces.text(), is_cut, [&] [[gnu::always_inline]] (size_t at) {
+    if (keep_empty || at != start) {
+      pieces.add(start, at);
+      --splits;
+    }
+    start = at + 1;
+    return splits != 0;
+  });
+  return start;
+}
+
 // A negative limit on the splits becomes one too large to reach.
 template <class T>
 Result<List*> split(Vm& vm, T& self, OrNone<Value> argument, Optional<int64_t> most) {
@@ -72,6 +90,13 @@ Result<List*> split(Vm& vm, T& self, OrNone<Value> argument, Optional<int64_t> m
   const Chars& text = pieces.text();
   size_t at = 0;
   if (!argument.given) {
+    if (!kIsStr<T> || text.ceiling == kAsciiCeiling) {
+      at = cut_at_each(vm, pieces, splits, false, [](auto c) {
+        auto is_blank = (c == ' ') | ((c >= '\t') & (c <= '\r'));
+        if constexpr (kIsStr<T>) is_blank |= (c >= 0x1C) & (c <= 0x1F);
+        return is_blank;
+      });
+    }
     while ((at = skip_while(vm, text, at, kSpace<T>)) < text.length) {
       size_t start = at;
       at = splits-- == 0 ? text.length : skip_while(vm, text, at, kNotSpace<T>);
@@ -80,6 +105,11 @@ Result<List*> split(Vm& vm, T& self, OrNone<Value> argument, Optional<int64_t> m
     return pieces.finish();
   }
   Chars separator = TRY(separator_of<T>(vm, argument.value));
+  if (separator.length == 1 && separator.shift <= text.shift) {
+    at = cut_at_each(vm, pieces, splits, true,
+                     [wanted = separator[0]](auto c) { return c == spread(c, wanted); });
+    splits = 0;
+  }
   for (; splits != 0; --splits) {
     size_t length = find_first(vm, text.from(at), separator);
     if (length == kNotFound) break;
@@ -119,15 +149,19 @@ template <class T>
 List* split_lines(Vm& vm, T& self, Optional<int> keep_ends) {
   Pieces<T> pieces(vm, self);
   const Chars& text = pieces.text();
-  for (size_t start = 0; start < text.length;) {
-    size_t end = skip_while(vm, text, start, [](char32_t c) {
-      return kIsStr<T> ? c - ' ' < 0x60 || !unicode::is_line_break(c) : c != '\n' && c != '\r';
-    });
-    size_t next = std::min(end + 1, text.length);
-    if (next < text.length && text[end] == '\r' && text[next] == '\n') ++next;
+  size_t start = 0;
+  auto may_break = [](auto c) { return (c < 0x1F) | (c > 0x84); };
+  for_each_marked(vm, text, may_break, [&](size_t end) {
+    char32_t c = text[end];
+    if (end < start || !(kIsStr<T> ? unicode::is_line_break(c) : c == '\n' || c == '\r'))
+      return true;
+    size_t next = end + 1;
+    if (c == '\r' && next < text.length && text[next] == '\n') ++next;
     pieces.add(start, keep_ends.value != 0 ? next : end);
     start = next;
-  }
+    return true;
+  });
+  if (start < text.length) pieces.add(start, text.length);
   return pieces.finish();
 }
 
@@ -164,6 +198,9 @@ Result<T*> join(Vm& vm, T& self, Value iterable) {
     items = list->items.view();
   }
   // No Python code runs from here on.
+  if constexpr (kIsStr<T>) {
+    if (Str* joined = join_strs(vm, self, items)) return joined;
+  }
   if (!kIsMutable<T> && items.size() == 1 && is_exact<T>(items[0])) return as<T>(items[0]);
   Chars separator = items.size() > 1 ? chars_of(self) : Chars();
   size_t length = items.empty() ? 0 : saturating_multiply(separator.length, items.size() - 1);
