@@ -77,7 +77,8 @@ class LuaGuest : public Guest {
   static void poll(lua_State* lua, lua_Debug* where) {
     LuaGuest& self = of(lua);
     const auto stop_if = [&](Interrupt::Reason reason, Status status, const char* message) {
-      if ((self.interrupt_.pending() & reason) != 0) self.link_->finish(self.ending(status, message));
+      if ((self.interrupt_.pending() & reason) != 0)
+        self.link_->finish(self.ending(status, message));
     };
     stop_if(Interrupt::kCpu, Status::kCpu, "out of CPU time");
     stop_if(Interrupt::kTime, Status::kWall, "out of time");

@@ -129,8 +129,9 @@ void disassemble(TextBuffer& out, const CodeImage& code, const ListingOptions& o
   if (!options.inner_code) return;
   for (const ConstantImage& constant : code.constants.view()) {
     if (constant.kind != ConstantImage::Kind::Code) continue;
-    disassemble(out << '\n' << constant.code[0].qualified_name.text() << ":\n", constant.code[0],
-                options);
+    disassemble(out << '\n'
+                    << constant.code[0].qualified_name.text() << ":\n",
+                constant.code[0], options);
   }
 }
 

@@ -32,7 +32,8 @@ void Account::set_limit(size_t bytes) {
 
 size_t Account::usage() const {
   size_t used = bytes_.usage(Resource::Memory);
-  bool is_in_reserve = handling_refusal_ && limit() != 0 && used > limit() && used - limit() <= kErrorRoom;
+  bool is_in_reserve =
+      handling_refusal_ && limit() != 0 && used > limit() && used - limit() <= kErrorRoom;
   return is_in_reserve ? limit() : used;
 }
 
@@ -50,11 +51,14 @@ void Account::move_charge_to(Account& other, size_t bytes) {
 
 size_t Account::allowance(bool from_reserve) const {
   if (is_root()) return SIZE_MAX;
-  return bytes_.remaining(Resource::Memory, from_reserve ? kErrorRoom : handling_refusal_ ? kHandlerRoom : 0);
+  return bytes_.remaining(Resource::Memory, from_reserve        ? kErrorRoom
+                                            : handling_refusal_ ? kHandlerRoom
+                                                                : 0);
 }
 
 bool Account::may_hold(size_t page_bytes) const {
-  return is_root() || page_bytes <= pages_.remaining(Resource::Memory, handling_refusal_ ? kErrorRoom : 0);
+  return is_root() ||
+         page_bytes <= pages_.remaining(Resource::Memory, handling_refusal_ ? kErrorRoom : 0);
 }
 
 void Account::add(ptrdiff_t bytes, ptrdiff_t page_bytes) {

@@ -132,7 +132,8 @@ Slab* Heap::State::add_slab(Supply& supply, size_t size_class, Contents contents
 void* Heap::State::allocate_large(size_t bytes, Contents contents, Pace pace) {
   PageRequest request{.count = pages_for(bytes), .reserve = budget.page_reserve()};
   if (!space.pages().has_room_for(request.count, request.reserve) ||
-      request.count * kPageSize > allowance() || !account->may_hold(request.count * kPageSize) || !charge(request.count * kPageSize, pace)) {
+      request.count * kPageSize > allowance() || !account->may_hold(request.count * kPageSize) ||
+      !charge(request.count * kPageSize, pace)) {
     return nullptr;
   }
   Slab* slab = space.add_large(slab_use_for(contents), request);
@@ -201,7 +202,8 @@ void Heap::State::collect(const void* stack_top) {
   client->after_marking(tracer);
   for (Account* each = &root; each != nullptr; each = each->next_) each->clear_charges();
   for (Account* each = &root; each != nullptr; each = each->next_) {
-    while (each->next_ != nullptr && !tracer.is_marked(each->next_)) each->next_ = each->next_->next_;
+    while (each->next_ != nullptr && !tracer.is_marked(each->next_))
+      each->next_ = each->next_->next_;
   }
   budget.note_collection(sweep());
   client->after_sweeping();
@@ -227,7 +229,8 @@ size_t Heap::State::sweep() {
       continue;
     }
     Account& payer = *static_cast<Account*>(slab.payer);
-    payer.add(static_cast<ptrdiff_t>(cells * slab.cell_size), static_cast<ptrdiff_t>(slab.pages.count * kPageSize));
+    payer.add(static_cast<ptrdiff_t>(cells * slab.cell_size),
+              static_cast<ptrdiff_t>(slab.pages.count * kPageSize));
     if (cells < slab.cell_count) {
       Supply& supply = payer.supplies_[run_index(slab.size_class, contents_of(slab))];
       slab.next = supply.slabs;

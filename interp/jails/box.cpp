@@ -16,7 +16,9 @@ struct AsContents {
 
 }  // namespace
 
-Type Box::klass{{.name = "stockade.box", .layout = layout_of<Box>(), .members = kForwardingMembers<AsContents>}};
+Type Box::klass{{.name = "stockade.box",
+                 .layout = layout_of<Box>(),
+                 .members = kForwardingMembers<AsContents>}};
 
 Value seal(Vm& vm, Value value, const Object& found_in) {
   if (!is_scalar(value)) return value;

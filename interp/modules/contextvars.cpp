@@ -72,7 +72,8 @@ class Entered {
 };
 
 Result<Context*> context_new(Vm& vm, Type&, Args args) {
-  if (!args.all().empty()) return raise(vm, exc::TypeError, "Context() does not accept any arguments");
+  if (!args.all().empty())
+    return raise(vm, exc::TypeError, "Context() does not accept any arguments");
   return make_context(vm, make<Dict>(vm));
 }
 
@@ -80,7 +81,8 @@ Context* context_copy(Vm& vm, Context& self) { return make_context(vm, self.shar
 Context* copy_context(Vm& vm) { return context_copy(vm, current(vm)); }
 
 Result<Value> context_run(Vm& vm, Context& self, Args args) {
-  if (args.count == 0) return raise(vm, exc::TypeError, "run() missing 1 required positional argument");
+  if (args.count == 0)
+    return raise(vm, exc::TypeError, "run() missing 1 required positional argument");
   if (self.entered) {
     return raise(vm, exc::RuntimeError, "cannot enter context: {} is already entered",
                  TRY(repr(vm, self)));
@@ -202,9 +204,8 @@ Result<Str*> variable_repr(Vm& vm, Variable& self) {
 }
 
 constexpr Member kVariableMembers[] = {
-    constructor<variable_new>(),   method<variable_repr>("__repr__"),
-    field<&Variable::name>("name"), method<variable_get>("get"),
-    method<variable_set>("set"),   method<variable_reset>("reset"),
+    constructor<variable_new>(), method<variable_repr>("__repr__"), field<&Variable::name>("name"),
+    method<variable_get>("get"), method<variable_set>("set"),       method<variable_reset>("reset"),
 };
 
 Type Variable::klass{{

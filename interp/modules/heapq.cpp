@@ -12,7 +12,8 @@ enum class Top : uint8_t { Least, Greatest };
 [[gnu::noinline]] Result<bool> compare_in(Vm& vm, List& heap, Value left, Value right) {
   size_t size = heap.size();
   bool answer = TRY(is_less_slowly(vm, left, right));
-  if (heap.size() != size) return raise(vm, exc::RuntimeError, "list changed size during iteration");
+  if (heap.size() != size)
+    return raise(vm, exc::RuntimeError, "list changed size during iteration");
   return answer;
 }
 

@@ -10,7 +10,9 @@ Result<Value> method_new(Vm& vm, Type&, Value function, Value self) {
   return BoundMethod::of(vm, function, self);
 }
 
-Result<Value> method_call(Vm& vm, BoundMethod& self, Args args) { return call_with(vm, self, args); }
+Result<Value> method_call(Vm& vm, BoundMethod& self, Args args) {
+  return call_with(vm, self, args);
+}
 
 // What the method's own type lacks comes from the function.
 Result<Value> method_getattribute(Vm& vm, BoundMethod& self, Str& name) {
@@ -18,7 +20,9 @@ Result<Value> method_getattribute(Vm& vm, BoundMethod& self, Str& name) {
   return own ? own : get_attribute(vm, self.function, &name);
 }
 
-Result<Value> method_doc(Vm& vm, BoundMethod& self) { return get_attribute(vm, self.function, "__doc__"_s); }
+Result<Value> method_doc(Vm& vm, BoundMethod& self) {
+  return get_attribute(vm, self.function, "__doc__"_s);
+}
 
 Result<Str*> method_repr(Vm& vm, BoundMethod& self) {
   Value name = TRY(find_attribute(vm, self.function, "__qualname__"_s));

@@ -12,20 +12,33 @@ namespace {
 Result<Value> materialize(Vm& vm, const ConstantImage& constant, Str* filename) {
   using Kind = ConstantImage::Kind;
   switch (constant.kind) {
-    case Kind::None: return kNone;
-    case Kind::False: return kFalse;
-    case Kind::True: return kTrue;
-    case Kind::Ellipsis: return kEllipsis;
-    case Kind::Int: return make_int(vm, constant.integer);
-    case Kind::BigInt: return int_from_literal(vm, constant.text.text());
-    case Kind::Float: return make_float(vm, constant.real);
-    case Kind::Complex: return make_complex(vm, constant.parts[0], constant.parts[1]);
-    case Kind::Str: return Str::from(vm, constant.text.text());
-    case Kind::Name: return intern(vm, constant.text.text());
-    case Kind::Bytes: return Bytes::of(vm, constant.text.text());
-    case Kind::Code: return Code::of(vm, constant.code[0], filename);
+    case Kind::None:
+      return kNone;
+    case Kind::False:
+      return kFalse;
+    case Kind::True:
+      return kTrue;
+    case Kind::Ellipsis:
+      return kEllipsis;
+    case Kind::Int:
+      return make_int(vm, constant.integer);
+    case Kind::BigInt:
+      return int_from_literal(vm, constant.text.text());
+    case Kind::Float:
+      return make_float(vm, constant.real);
+    case Kind::Complex:
+      return make_complex(vm, constant.parts[0], constant.parts[1]);
+    case Kind::Str:
+      return Str::from(vm, constant.text.text());
+    case Kind::Name:
+      return intern(vm, constant.text.text());
+    case Kind::Bytes:
+      return Bytes::of(vm, constant.text.text());
+    case Kind::Code:
+      return Code::of(vm, constant.code[0], filename);
     case Kind::Tuple:
-    case Kind::FrozenSet: break;
+    case Kind::FrozenSet:
+      break;
   }
   Tuple* items = Tuple::blank(vm, constant.items.size);
   for (size_t i = 0; i < items->size(); ++i) {
@@ -51,7 +64,8 @@ Result<Tuple*> constants_used_as(Vm& vm, Code& self) {
     if (names_something(instruction)) as_name[instruction.x] = true;
     if (instruction.op == Op::LoadConst) as_value[instruction.x] = true;
     auto note = [&](Operand operand, uint16_t field) {
-      if (operand == Operand::InOrConst && field >= kConstantBit) as_value[field - kConstantBit] = true;
+      if (operand == Operand::InOrConst && field >= kConstantBit)
+        as_value[field - kConstantBit] = true;
     };
     note(shape.a, instruction.a);
     note(shape.b, instruction.b);
@@ -61,7 +75,8 @@ Result<Tuple*> constants_used_as(Vm& vm, Code& self) {
   for (size_t i = 0; i < as_name.size(); ++i) {
     vm.poll_at(i);
     bool is_doc = i == 0 && (self.image->flags & kCodeOptimized) != 0;
-    if (kNames ? as_name[i] : as_value[i] || is_doc || !as_name[i]) found.push(vm, TRY(self.constant(vm, i)));
+    if (kNames ? as_name[i] : as_value[i] || is_doc || !as_name[i])
+      found.push(vm, TRY(self.constant(vm, i)));
   }
   return Tuple::of(vm, found.view());
 }
@@ -79,7 +94,9 @@ template <auto kField>
 int64_t image_number(Vm&, Code& self) {
   return self.image->*kField;
 }
-size_t local_count(Vm& vm, Code& self) { return variables_with<VariableImage::kLocal>(vm, self)->size(); }
+size_t local_count(Vm& vm, Code& self) {
+  return variables_with<VariableImage::kLocal>(vm, self)->size();
+}
 
 // Our instructions are not CPython's. `dis` sees one NOP for each, so that offsets line up.
 Bytes* opaque_bytecode(Vm& vm, Code& self) {
@@ -90,7 +107,9 @@ Bytes* opaque_bytecode(Vm& vm, Code& self) {
 }
 Bytes* no_table(Vm& vm, Code&) { return Bytes::blank(vm, 0); }
 
-Value number_or_none(uint32_t number, uint32_t unknown) { return number == unknown ? kNone : Value::small(number); }
+Value number_or_none(uint32_t number, uint32_t unknown) {
+  return number == unknown ? kNone : Value::small(number);
+}
 
 Result<Value> code_positions(Vm& vm, Code& self) {
   Tuple* all = Tuple::blank(vm, self.image->positions.size);
@@ -98,8 +117,11 @@ Result<Value> code_positions(Vm& vm, Code& self) {
     vm.poll_at(i);
     const PositionImage& at = self.image->positions[i];
     uint32_t line = self.line_at(i);
-    auto column = [&](uint16_t number) { return line == 0 ? kNone : number_or_none(number, PositionImage::kUnknown); };
-    all->at(i) = Tuple::of(vm, {number_or_none(line, 0), line == 0 ? kNone : Value::small(at.end_line - at.line + line),
+    auto column = [&](uint16_t number) {
+      return line == 0 ? kNone : number_or_none(number, PositionImage::kUnknown);
+    };
+    all->at(i) = Tuple::of(vm, {number_or_none(line, 0),
+                                line == 0 ? kNone : Value::small(at.end_line - at.line + line),
                                 column(at.column), column(at.end_column)});
   }
   return get_iterator(vm, all);
@@ -118,7 +140,8 @@ Result<Value> code_lines(Vm& vm, Code& self) {
 }
 
 Result<Value> code_replace(Vm& vm, Code& self, Args changes) {
-  if (changes.count != 0) return raise(vm, exc::TypeError, "replace() takes no positional arguments");
+  if (changes.count != 0)
+    return raise(vm, exc::TypeError, "replace() takes no positional arguments");
   Code* copy = self.copy(vm);
   for (size_t i = 0; i < changes.keyword_count(); ++i) {
     Str* name = intern(vm, as<Str>(changes.keywords->at(i)));
@@ -129,7 +152,8 @@ Result<Value> code_replace(Vm& vm, Code& self, Args changes) {
                                            : nullptr;
     if (text != nullptr) {
       if (!is<Str>(value)) {
-        return raise(vm, exc::TypeError, "replace() argument '{}' must be str, not {}", name, type_of(value));
+        return raise(vm, exc::TypeError, "replace() argument '{}' must be str, not {}", name,
+                     type_of(value));
       }
       *text = as<Str>(value);
     } else if (name == "co_flags"_s || name == "co_firstlineno"_s) {
@@ -137,8 +161,10 @@ Result<Value> code_replace(Vm& vm, Code& self, Args changes) {
       if (number < 0) return raise(vm, exc::ValueError, "{} must be a positive integer", name);
       (name == "co_flags"_s ? copy->code_flags : copy->first_line) = number;
     } else {
-      Value present = name->raw().starts_with("co_") ? TRY(find_attribute(vm, self, name)) : Value();
-      if (!present) return raise(vm, exc::TypeError, "'{}' is an invalid keyword argument for replace()", name);
+      Value present =
+          name->raw().starts_with("co_") ? TRY(find_attribute(vm, self, name)) : Value();
+      if (!present)
+        return raise(vm, exc::TypeError, "'{}' is an invalid keyword argument for replace()", name);
       if (!TRY(equal(vm, present, value))) {
         return raise(vm, exc::ValueError, "changing {} is not available in the jail", name);
       }
@@ -148,17 +174,19 @@ Result<Value> code_replace(Vm& vm, Code& self, Args changes) {
 }
 
 Result<Value> code_new(Vm& vm, Type&, Args) {
-  return raise(vm, exc::TypeError, "making code objects from bytecode is not available in the jail");
+  return raise(vm, exc::TypeError,
+               "making code objects from bytecode is not available in the jail");
 }
 
 Str* code_repr(Vm& vm, Code& self) {
-  return message(vm, "<code object {} at {}, file \"{}\", line {}>", self.name, Address{self}, self.filename,
-                 self.first_line);
+  return message(vm, "<code object {} at {}, file \"{}\", line {}>", self.name, Address{self},
+                 self.filename, self.first_line);
 }
 
 template <class T>
 bool same_bytes(const ImageArray<T>& a, const ImageArray<T>& b) {
-  return a.size == b.size && (a.size == 0 || __builtin_memcmp(a.view().data(), b.view().data(), a.size * sizeof(T)) == 0);
+  return a.size == b.size && (a.size == 0 || __builtin_memcmp(a.view().data(), b.view().data(),
+                                                              a.size * sizeof(T)) == 0);
 }
 
 // Unlike ==, this tells 0.0 from -0.0 and 1 from True.
@@ -172,8 +200,9 @@ Result<Value> code_equal(Vm& vm, Code& self, Value other) {
   if (that == nullptr) return kNotImplemented;
   const CodeImage& a = *self.image;
   const CodeImage& b = *that->image;
-  if (!self.name->equals(*that->name) || self.code_flags != that->code_flags || self.first_line != that->first_line ||
-      a.positional_count != b.positional_count || a.positional_only_count != b.positional_only_count ||
+  if (!self.name->equals(*that->name) || self.code_flags != that->code_flags ||
+      self.first_line != that->first_line || a.positional_count != b.positional_count ||
+      a.positional_only_count != b.positional_only_count ||
       a.keyword_only_count != b.keyword_only_count || a.variables.size != b.variables.size ||
       a.constants.size != b.constants.size || !same_bytes(a.instructions, b.instructions) ||
       !same_bytes(a.register_lists, b.register_lists) || !same_bytes(a.handlers, b.handlers) ||
@@ -185,7 +214,8 @@ Result<Value> code_equal(Vm& vm, Code& self, Value other) {
   }
   for (size_t i = 0; i < a.constants.size; ++i) {
     vm.poll();
-    if (!TRY(same_constant(vm, TRY(self.constant(vm, i)), TRY(that->constant(vm, i))))) return kFalse;
+    if (!TRY(same_constant(vm, TRY(self.constant(vm, i)), TRY(that->constant(vm, i)))))
+      return kFalse;
   }
   return kTrue;
 }
@@ -237,7 +267,8 @@ Code* Code::of(Vm& vm, const CodeImage& image, Str* filename) {
   code->image = &image;
   code->filename = filename;
   code->name = code->qualified_name = intern(vm, image.name.text());
-  if (image.qualified_name.size != image.name.size) code->qualified_name = Str::from(vm, image.qualified_name.text());
+  if (image.qualified_name.size != image.name.size)
+    code->qualified_name = Str::from(vm, image.qualified_name.text());
   code->code_flags = image.flags;
   code->first_line = image.first_line;
   return code;
@@ -260,7 +291,9 @@ Result<Value> Code::constant(Vm& vm, size_t index) {
   return constants[index];
 }
 
-Str* Code::variable_name(Vm& vm, size_t index) const { return intern(vm, image->variables[index].name.text()); }
+Str* Code::variable_name(Vm& vm, size_t index) const {
+  return intern(vm, image->variables[index].name.text());
+}
 
 uint32_t Code::line_at(size_t index) const {
   uint32_t line = image->positions[index].line;

@@ -2,8 +2,8 @@
 
 #include "allocator/arena.h"
 #include "interp/objects/containers/dict.h"
-#include "interp/objects/module.h"
 #include "interp/objects/containers/set.h"
+#include "interp/objects/module.h"
 
 namespace stockade::py {
 
@@ -47,6 +47,8 @@ Vm* build_shared_runtime() {
 
 }  // namespace
 
-void initialize_shared_runtime() { [[maybe_unused]] static Vm* const builder = build_shared_runtime(); }
+void initialize_shared_runtime() {
+  [[maybe_unused]] static Vm* const builder = build_shared_runtime();
+}
 
 }  // namespace stockade::py

@@ -1,11 +1,11 @@
 // Where objects keep their own attributes.
 //
-// An Instance keeps them in an array, in the order that its Shape gives. It moves them to a Dict for
-// good when a program asks for __dict__, deletes one, or uses too many names.
+// An Instance keeps them in an array, in the order that its Shape gives. It moves them to a Dict
+// for good when a program asks for __dict__, deletes one, or uses too many names.
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/lifetime.h"
-#include "interp/objects/resolution.h"
 #include "interp/objects/ownership.h"
+#include "interp/objects/resolution.h"
 
 namespace stockade::py {
 namespace {
@@ -23,7 +23,8 @@ Dict*& table_field(Vm& vm, Object& object) {
 
 void use_table(Instance& instance, Dict* table) {
   if (!instance.uses_table()) {
-    for (uint32_t index = 0; index < instance.shape->count; ++index) instance.values[index] = Value();
+    for (uint32_t index = 0; index < instance.shape->count; ++index)
+      instance.values[index] = Value();
   }
   instance.shape = &instance.type().dict_shape;
   instance.table = table;
@@ -51,7 +52,8 @@ Shape* shape_after_adding(Vm& vm, Shape& shape, Str* name) {
     if (child->name == name) return child;
   }
   Type& type = *shape.type;
-  if (shape.count == kMostShapedAttributes || type.shape_count == kMostShapesOfAType) return nullptr;
+  if (shape.count == kMostShapedAttributes || type.shape_count == kMostShapesOfAType)
+    return nullptr;
   auto* child = static_cast<Shape*>(vm.heap.allocate(sizeof(Shape), Contents::Pointers));
   *child = {&type, next_shape_id(vm), shape.count + 1, name, &shape, nullptr, shape.first_child};
   shape.first_child = child;
@@ -120,7 +122,8 @@ void change_type(Vm& vm, Object& object, Type& type) {
   CHECK(shaped == type.has(kShapedAttributes) && object.kind == type.instance_kind);
   if (type.owner != object.owner) note_mixed_owners(vm, type);
   if (shaped) move_to_table(vm, *as<Instance>(object));
-  if (type.special(Special::Del) && !object.type().special(Special::Del)) register_finalizer(vm, object);
+  if (type.special(Special::Del) && !object.type().special(Special::Del))
+    register_finalizer(vm, object);
   object.shape = shaped ? &type.dict_shape : &type.root;
   if (object.kind == Kind::Module) vm.invalidate_global_caches();
 }

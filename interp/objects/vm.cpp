@@ -1,7 +1,7 @@
 #include "interp/objects/containers/tuple.h"
 #include "interp/objects/errors.h"
-#include "interp/objects/text/str.h"
 #include "interp/objects/ownership.h"
+#include "interp/objects/text/str.h"
 
 namespace stockade::py {
 namespace {

@@ -14,22 +14,29 @@ const char* plural(size_t count) { return count == 1 ? "" : "s"; }
 class Binder {
  public:
   Binder(Vm& vm, Function& function, const Args& args)
-      : vm_(vm), function_(function), executable_(*function.executable), image_(*executable_.image), args_(args) {}
+      : vm_(vm),
+        function_(function),
+        executable_(*function.executable),
+        image_(*executable_.image),
+        args_(args) {}
 
   // Makes every allocation that a successful bind() needs.
   [[gnu::always_inline]] void prepare() {
-    if ((args_.keywords != nullptr || image_.keyword_only_count != 0) && executable_.parameter_names == nullptr) {
+    if ((args_.keywords != nullptr || image_.keyword_only_count != 0) &&
+        executable_.parameter_names == nullptr) {
       Span<Str*> names = allocate_array<Str*>(vm_, parameter_count());
       for (size_t i = 0; i < names.size(); ++i) names[i] = executable_.code->variable_name(vm_, i);
       executable_.parameter_names = names.data();
     }
-    if ((image_.flags & kCodeVarArgs) != 0) extra_positional_ = Tuple::of(vm_, args_.positional().from(bound_by_position()));
+    if ((image_.flags & kCodeVarArgs) != 0)
+      extra_positional_ = Tuple::of(vm_, args_.positional().from(bound_by_position()));
     if ((image_.flags & kCodeVarKeywords) == 0) return;
     extra_keywords_ = make<Dict>(vm_);
     for (size_t i = 0; i < args_.keyword_count(); ++i) {
       vm_.poll_at(i);
       Str* name = as<Str>(args_.keywords->at(i));
-      if (position_of(name) == kAbsent) extra_keywords_->set_name(vm_, name, args_.keyword_values()[i]);
+      if (position_of(name) == kAbsent)
+        extra_keywords_->set_name(vm_, name, args_.keyword_values()[i]);
     }
   }
 
@@ -68,45 +75,58 @@ class Binder {
   [[gnu::cold]] Raised explain() {
     Span<Value> variables = allocate_array<Value>(vm_, image_.variables.size);
     bind(variables.data());
- if (culprit_ != nullptr) return explain_keyword();
-    if (args_.count > image_.positional_count && extra_positional_ == nullptr) return explain_excess(variables);
+    if (culprit_ != nullptr) return explain_keyword();
+    if (args_.count > image_.positional_count && extra_positional_ == nullptr)
+      return explain_excess(variables);
     bool lacks_positional = false;
-    for (Value value : variables.first(image_.positional_count)) lacks_positional = lacks_positional || !value;
+    for (Value value : variables.first(image_.positional_count))
+      lacks_positional = lacks_positional || !value;
     return lacks_positional ? explain_missing(variables, 0, image_.positional_count, "positional")
-                            : explain_missing(variables, image_.positional_count, parameter_count(), "keyword-only");
+                            : explain_missing(variables, image_.positional_count, parameter_count(),
+                                              "keyword-only");
   }
 
  private:
   static constexpr size_t kAbsent = SIZE_MAX;
 
-  size_t parameter_count() const { return size_t{image_.positional_count} + image_.keyword_only_count; }
-  size_t bound_by_position() const { return args_.count < image_.positional_count ? args_.count : image_.positional_count; }
-  size_t default_count() const { return function_.defaults != nullptr ? function_.defaults->size() : 0; }
+  size_t parameter_count() const {
+    return size_t{image_.positional_count} + image_.keyword_only_count;
+  }
+  size_t bound_by_position() const {
+    return args_.count < image_.positional_count ? args_.count : image_.positional_count;
+  }
+  size_t default_count() const {
+    return function_.defaults != nullptr ? function_.defaults->size() : 0;
+  }
 
   [[gnu::always_inline]] size_t position_of(const Str* name) const {
     Str** names = executable_.parameter_names;
     for (size_t at = image_.positional_only_count; at < parameter_count(); ++at) {
       if (names[at] == name) return at;
- }
- for (size_t at = image_.positional_only_count; !name->is_interned() && at < parameter_count(); ++at) {
- if (names[at]->equals(*name)) return at;
- }
+    }
+    for (size_t at = image_.positional_only_count; !name->is_interned() && at < parameter_count();
+         ++at) {
+      if (names[at]->equals(*name)) return at;
+    }
     return kAbsent;
   }
 
   [[gnu::always_inline]] Value default_for(size_t at) const {
     if (at >= image_.positional_count) {
       Dict* defaults = function_.keyword_defaults;
-      return defaults != nullptr ? defaults->get_name(vm_, executable_.parameter_names[at]) : Value();
+      return defaults != nullptr ? defaults->get_name(vm_, executable_.parameter_names[at])
+                                 : Value();
     }
     size_t from_end = image_.positional_count - at;
-    return from_end <= default_count() ? function_.defaults->at(default_count() - from_end) : Value();
+    return from_end <= default_count() ? function_.defaults->at(default_count() - from_end)
+                                       : Value();
   }
 
   Raised explain_keyword() {
     Str* name = function_.display_name();
     if (position_of(culprit_) != kAbsent) {
-      return raise(vm_, exc::TypeError, "{}() got multiple values for argument '{}'", name, culprit_);
+      return raise(vm_, exc::TypeError, "{}() got multiple values for argument '{}'", name,
+                   culprit_);
     }
     StrBuilder misplaced(vm_);
     for (size_t at = 0; at < image_.positional_only_count; ++at) {
@@ -118,24 +138,28 @@ class Binder {
       }
     }
     if (misplaced.length() == 0) {
-      return raise(vm_, exc::TypeError, "{}() got an unexpected keyword argument '{}'", name, culprit_);
+      return raise(vm_, exc::TypeError, "{}() got an unexpected keyword argument '{}'", name,
+                   culprit_);
     }
-    return raise(vm_, exc::TypeError, "{}() got some positional-only arguments passed as keyword arguments: '{}'",
-                 name, misplaced.finish());
+    return raise(vm_, exc::TypeError,
+                 "{}() got some positional-only arguments passed as keyword arguments: '{}'", name,
+                 misplaced.finish());
   }
 
   Raised explain_excess(Span<Value> variables) {
     size_t most = image_.positional_count;
     size_t keywords = 0;
     for (Value value : variables.window(most, image_.keyword_only_count)) keywords += value ? 1 : 0;
-    Str* takes = default_count() != 0
-                     ? message(vm_, "from {} to {} positional arguments", most - default_count(), most)
-                     : message(vm_, "{} positional argument{}", most, plural(most));
-    Str* besides = keywords == 0 ? ""_s
-                                 : message(vm_, " positional argument{} (and {} keyword-only argument{})",
-                                           plural(args_.count), keywords, plural(keywords));
-    return raise(vm_, exc::TypeError, "{}() takes {} but {}{} {} given", function_.display_name(), takes, args_.count,
-                 besides, args_.count == 1 && keywords == 0 ? "was" : "were");
+    Str* takes =
+        default_count() != 0
+            ? message(vm_, "from {} to {} positional arguments", most - default_count(), most)
+            : message(vm_, "{} positional argument{}", most, plural(most));
+    Str* besides = keywords == 0
+                       ? ""_s
+                       : message(vm_, " positional argument{} (and {} keyword-only argument{})",
+                                 plural(args_.count), keywords, plural(keywords));
+    return raise(vm_, exc::TypeError, "{}() takes {} but {}{} {} given", function_.display_name(),
+                 takes, args_.count, besides, args_.count == 1 && keywords == 0 ? "was" : "were");
   }
 
   Raised explain_missing(Span<Value> variables, size_t from, size_t to, const char* sort) {
@@ -147,8 +171,8 @@ class Binder {
       if (++listed > 1) names.add(listed < missing ? ", " : missing == 2 ? " and " : ", and ");
       names.add(message(vm_, "'{}'", executable_.code->variable_name(vm_, at)));
     }
-    return raise(vm_, exc::TypeError, "{}() missing {} required {} argument{}: {}", function_.display_name(), missing,
-                 sort, plural(missing), names.finish());
+    return raise(vm_, exc::TypeError, "{}() missing {} required {} argument{}: {}",
+                 function_.display_name(), missing, sort, plural(missing), names.finish());
   }
 
   Vm& vm_;
@@ -166,11 +190,14 @@ class Binder {
     bool has_namespace = (function.code->image->flags & kCodeOptimized) == 0;
     function.executable = TRY(link(vm, function, has_namespace));
   }
-  if (vm.depth_left <= 0) [[unlikely]] return raise_recursion_error(vm, "");
+  if (vm.depth_left <= 0) [[unlikely]]
+    return raise_recursion_error(vm, "");
   Executable& executable = *function.executable;
   Binder binder(vm, function, args);
   binder.prepare();
-  Reservation room = has_room_for(vm, executable) ? Reservation{reinterpret_cast<Frame*>(vm.stack_top), 0} : reserve_frame(vm, executable.frame_bytes);
+  Reservation room = has_room_for(vm, executable)
+                         ? Reservation{reinterpret_cast<Frame*>(vm.stack_top), 0}
+                         : reserve_frame(vm, executable.frame_bytes);
   Frame& frame = *room.frame;
   clear_variables(frame, 0, executable.variable_count);
   if (!binder.bind(frame.registers())) [[unlikely]] {

@@ -1,7 +1,7 @@
 // The awaitables that drive an async generator: what asend(), athrow() and aclose() return.
 //
-// The generator's state tells its two sorts of pause apart: Suspended is its own `yield`, which ends
-// the awaitable, and Delegating is an `await`, whose value passes through to the event loop.
+// The generator's state tells its two sorts of pause apart: Suspended is its own `yield`, which
+// ends the awaitable, and Delegating is an `await`, whose value passes through to the event loop.
 #include "interp/objects/hooks.h"
 #include "interp/vm/generator.h"
 
@@ -44,10 +44,13 @@ Result<Outcome> conclude(Vm& vm, AsyncStep& step, Result<Outcome> result) {
   generator.is_awaited = false;
   step.progress = Progress::Spent;
   if (!result.failed() && !result.take().returned) {
-    if (step.is_close()) return raise(vm, exc::RuntimeError, "async generator ignored GeneratorExit");
+    if (step.is_close())
+      return raise(vm, exc::RuntimeError, "async generator ignored GeneratorExit");
     return Outcome{result.take().value, true};
   }
-  if (result.failed() && !raised_is(vm, exc::StopAsyncIteration) && !raised_is(vm, exc::GeneratorExit)) return Raised{};
+  if (result.failed() && !raised_is(vm, exc::StopAsyncIteration) &&
+      !raised_is(vm, exc::GeneratorExit))
+    return Raised{};
   generator.is_closed = true;
   if (step.is_close()) {
     vm.raised = nullptr;
@@ -67,7 +70,8 @@ Result<Outcome> start_throwing(Vm& vm, AsyncStep& step, Value sent) {
     step.progress = Progress::Spent;
     return raise_with(vm, exc::StopAsyncIteration, {});
   }
-  if (!sent.is_none()) return raise(vm, exc::RuntimeError, "can't send non-None value to a just-started coroutine");
+  if (!sent.is_none())
+    return raise(vm, exc::RuntimeError, "can't send non-None value to a just-started coroutine");
   step.progress = Progress::Started;
   generator.is_awaited = true;
   if (step.is_close()) {
@@ -89,7 +93,9 @@ Result<Outcome> advance(Vm& vm, AsyncStep& step, Value sent) {
     if (generator.is_awaited) {
       step.progress = Progress::Spent;
       return raise(vm, exc::RuntimeError, "{}asynchronous generator is already running",
-                   !throws ? "" : step.is_close() ? "aclose(): " : "athrow(): ");
+                   !throws           ? ""
+                   : step.is_close() ? "aclose(): "
+                                     : "athrow(): ");
     }
     if (throws) return start_throwing(vm, step, sent);
     if (sent.is_none()) sent = step.sent;
@@ -99,7 +105,9 @@ Result<Outcome> advance(Vm& vm, AsyncStep& step, Value sent) {
   return conclude(vm, step, send_into_generator(vm, generator, sent));
 }
 
-Result<Value> step_send(Vm& vm, AsyncStep& self, Value sent) { return yielded_or_stop(vm, advance(vm, self, sent)); }
+Result<Value> step_send(Vm& vm, AsyncStep& self, Value sent) {
+  return yielded_or_stop(vm, advance(vm, self, sent));
+}
 Result<Value> step_next(Vm& vm, AsyncStep& self) { return step_send(vm, self, kNone); }
 AsyncStep* step_itself(Vm&, AsyncStep& self) { return &self; }
 void step_close(Vm&, AsyncStep& self) { self.progress = Progress::Spent; }
@@ -113,15 +121,18 @@ Status check_throw_arguments(Vm& vm, const char* name, Values arguments) {
 Result<Value> step_throw(Vm& vm, AsyncStep& self, Values arguments) {
   TRY(check_throw_arguments(vm, "throw", arguments));
   if (self.progress == Progress::Spent) return raise_spent(vm, self);
-  return yielded_or_stop(vm, conclude(vm, self, throw_into_generator(vm, *self.generator, arguments)));
+  return yielded_or_stop(vm,
+                         conclude(vm, self, throw_into_generator(vm, *self.generator, arguments)));
 }
 
 constexpr Member kStepMembers[] = {
-    method<step_send>("send"),     method<step_throw>("throw"),     method<step_close>("close"),
-    method<step_next>("__next__"), method<step_itself>("__iter__"), method<step_itself>("__await__"),
+    method<step_send>("send"),       method<step_throw>("throw"),
+    method<step_close>("close"),     method<step_next>("__next__"),
+    method<step_itself>("__iter__"), method<step_itself>("__await__"),
 };
 
-Type AsyncStep::klass{{.name = "async_generator_asend", .layout = layout_of<AsyncStep>(), .members = kStepMembers}};
+Type AsyncStep::klass{
+    {.name = "async_generator_asend", .layout = layout_of<AsyncStep>(), .members = kStepMembers}};
 Type AsyncStep::throw_klass{{.name = "async_generator_athrow", .base = &AsyncStep::klass}};
 
 }  // namespace
@@ -134,7 +145,9 @@ Result<Value> async_generator_send(Vm& vm, Generator& self, Value sent) {
   return step;
 }
 
-Result<Value> async_generator_next(Vm& vm, Generator& self) { return async_generator_send(vm, self, kNone); }
+Result<Value> async_generator_next(Vm& vm, Generator& self) {
+  return async_generator_send(vm, self, kNone);
+}
 
 Result<Value> async_generator_throw(Vm& vm, Generator& self, Values arguments) {
   TRY(check_throw_arguments(vm, "athrow", arguments));
@@ -143,7 +156,9 @@ Result<Value> async_generator_throw(Vm& vm, Generator& self, Values arguments) {
   return step;
 }
 
-Result<Value> async_generator_close(Vm& vm, Generator& self) { return make_step(vm, self, AsyncStep::throw_klass); }
+Result<Value> async_generator_close(Vm& vm, Generator& self) {
+  return make_step(vm, self, AsyncStep::throw_klass);
+}
 
 Result<Outcome> send_into_async_step(Vm& vm, Value iterator, Value sent) {
   auto* step = try_exact<AsyncStep>(iterator);

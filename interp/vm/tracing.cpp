@@ -1,15 +1,16 @@
 #include "interp/vm/tracing.h"
 
+#include "interp/compiler/operands.h"
 #include "interp/objects/hooks.h"
 #include "interp/vm/frame_object.h"
 #include "interp/vm/ops/handlers.h"
-#include "interp/compiler/operands.h"
 
 namespace stockade::py {
 namespace {
 
 struct Tracing {
-  // The step that ran last, whose handler may have replaced the tracing one with another of its own.
+  // The step that ran last, whose handler may have replaced the tracing one with another of its
+  // own.
   Executable* last_code;
   Step* last_step;
   bool is_in_hook;
@@ -31,7 +32,8 @@ void unhook(Executable& executable) {
 }
 
 // A hook that raises is removed.
-Result<Value> call_hook(Vm& vm, Value hook, Value& installed, FrameObject& object, Str* event, Value argument) {
+Result<Value> call_hook(Vm& vm, Value hook, Value& installed, FrameObject& object, Str* event,
+                        Value argument) {
   struct InHook {
     bool& flag;
     ~InHook() { flag = false; }
@@ -60,8 +62,10 @@ Status report(Vm& vm, Frame& frame, Str* event, Value argument = kNone) {
 
 // The steps before a function's first line, and all of those that make a generator.
 bool is_prologue(const Frame& frame, Op op) {
-  bool makes_generator = (frame.image().flags & (kCodeGenerator | kCodeCoroutine | kCodeAsyncGenerator)) != 0;
-  return op == Op::MakeCell || op == Op::CopyFree || (makes_generator && (frame.exit & Frame::kInGenerator) == 0);
+  bool makes_generator =
+      (frame.image().flags & (kCodeGenerator | kCodeCoroutine | kCodeAsyncGenerator)) != 0;
+  return op == Op::MakeCell || op == Op::CopyFree ||
+         (makes_generator && (frame.exit & Frame::kInGenerator) == 0);
 }
 
 Status report_step(Vm& vm, Frame& frame, Step* pc) {
@@ -81,8 +85,10 @@ Status report_step(Vm& vm, Frame& frame, Step* pc) {
     TRY(called);
   }
   uint32_t line = code.line_at(index);
-  // A loop's test is at its end, so going back to its body is no new visit unless that is all of it.
-  bool is_new = line != object.traced_line || (index < object.traced_index && code.line_at(object.traced_index) == line);
+  // A loop's test is at its end, so going back to its body is no new visit unless that is all of
+  // it.
+  bool is_new = line != object.traced_line ||
+                (index < object.traced_index && code.line_at(object.traced_index) == line);
   object.traced_index = static_cast<uint32_t>(index);
   if (line != 0 && is_new) {
     object.traced_line = line;
@@ -91,7 +97,8 @@ Status report_step(Vm& vm, Frame& frame, Step* pc) {
   if (object.traces_opcodes) TRY(report(vm, frame, "opcode"_s));
   if (instruction.op != Op::Return && instruction.op != Op::Yield) return {};
   object.was_announced = false;
-  return report(vm, frame, "return"_s, operand(frame, pc, instruction.op == Op::Return ? pc->a : pc->b));
+  return report(vm, frame, "return"_s,
+                operand(frame, pc, instruction.op == Op::Return ? pc->a : pc->b));
 }
 
 // The step's own handler.
@@ -115,7 +122,9 @@ HANDLER(traced_step) {
   frame.pc = pc;
   Handler own = ATTEMPT(before_step(vm, frame, pc));
   // The hooks have spoilt `last`.
-  Value fresh = frame.index_of(pc) != 0 && is_arithmetic(frame.instruction(pc - 1).op) ? frame[pc[-1].a] : Value();
+  Value fresh = frame.index_of(pc) != 0 && is_arithmetic(frame.instruction(pc - 1).op)
+                    ? frame[pc[-1].a]
+                    : Value();
   [[clang::musttail]] return own(vm, frame, pc, fresh.as_tagged_float());
 }
 
@@ -136,7 +145,8 @@ void instrument(Vm& vm, Executable& executable) {
     Step& step = executable.steps[index];
     const Instruction& instruction = executable.image->instructions[index];
     // The linker has made jumps skip a Nop. A loop may since have taken over the Unpack after it.
-    if (is_jump(instruction.op) && executable.image->instructions[step.target - executable.steps].op != Op::Unpack) {
+    if (is_jump(instruction.op) &&
+        executable.image->instructions[step.target - executable.steps].op != Op::Unpack) {
       step.target = &executable.steps[instruction.x];
     }
     rehook(executable, step);
@@ -161,8 +171,9 @@ void tracing_changed(Vm& vm) {
 
 void trace_exception(Vm& vm, Frame& frame) {
   Exception& exception = *vm.raised;
-  report_while_raising(vm, frame, "exception"_s,
-                       Tuple::of(vm, {exception.type(), exception, Value(exception.traceback).value_or(kNone)}));
+  report_while_raising(
+      vm, frame, "exception"_s,
+      Tuple::of(vm, {exception.type(), exception, Value(exception.traceback).value_or(kNone)}));
 }
 
 void trace_unwound_frame(Vm& vm, Frame& frame) {

@@ -89,7 +89,8 @@ Result<size_t> OutputStream::write_descriptor(int descriptor, std::string_view b
     const std::string_view piece = bytes.substr(done, can_block_ ? PIPE_BUF : bytes.size());
     Result<> ready;
     if (can_block_) {
-      ready = supervisor_.wait_for(descriptor, POLLOUT, has_stalled_ ? kPatience.zero() : kPatience);
+      ready =
+          supervisor_.wait_for(descriptor, POLLOUT, has_stalled_ ? kPatience.zero() : kPatience);
       has_stalled_ = !ready;
     }
     const Result<ssize_t> count =

@@ -161,9 +161,7 @@ class MemoryFileSystem : public FileSystem {
     if (volume_->lower) root_->lower_path = "";
   }
 
-  Result<FileStatus> stat(Path path) override {
-    return OR_RETURN(find(path))->status;
-  }
+  Result<FileStatus> stat(Path path) override { return OR_RETURN(find(path))->status; }
 
   Result<std::shared_ptr<File>> open(Path path, int access) override {
     std::shared_ptr<Node> node = OR_RETURN(find(path));
@@ -226,7 +224,8 @@ class MemoryFileSystem : public FileSystem {
     const std::shared_ptr<Node> node = OR_RETURN(find(from));
     const std::shared_ptr<Node> old_folder = OR_RETURN(find_folder(source.folder));
     const std::shared_ptr<Node> new_folder = OR_RETURN(find_folder(target.folder));
-    if (new_folder->entries.contains(target.name)) OR_RETURN(remove(to, S_ISDIR(node->status.mode)));
+    if (new_folder->entries.contains(target.name))
+      OR_RETURN(remove(to, S_ISDIR(node->status.mode)));
     old_folder->entries.erase(source.name);
     new_folder->entries.emplace(target.name, node);
     old_folder->touch();

@@ -123,13 +123,18 @@ void whole_family(size_t size) {
 
 void growth(size_t largest) {
   char* block = nullptr;
+  auto resize = [&](size_t size) {
+    void* moved = realloc(block, size);
+    CHECK(moved != nullptr);
+    block = static_cast<char*>(moved);
+  };
   for (size_t filled = 0, size = 1; size < largest; filled = size, size += size / 5 + 1) {
-    block = static_cast<char*>(realloc(block, size));
+    resize(size);
     CHECK(is_filled(block, filled, 7));
     memset(block, 7, size);
   }
   for (size_t size = largest / 2; size != 0; size /= 3) {
-    block = static_cast<char*>(realloc(block, size));
+    resize(size);
     CHECK(is_filled(block, size, 7));
   }
   free(block);
@@ -149,8 +154,9 @@ void threads_and_forks(size_t largest) {
     }
   };
   for (size_t round = 0; round < 4; ++round) {
-    std::vector<std::jthread> threads;
-    for (size_t index = 0; index < 4; ++index) threads.emplace_back(churn, round * 4 + index);
+    std::vector<std::jthread> threads(4);
+    for (size_t index = 0; index < 4; ++index)
+      threads[index] = std::jthread(churn, round * 4 + index);
     in_child([&] { churn(99); });
   }
 }

@@ -79,7 +79,8 @@ TEST_P(EachWritableMount, AgreesWithTheKernel) {
   ASSERT_TRUE(tree_.make_directory(GetParam() + "/new"));
   ASSERT_TRUE(tree_.change_directory(GetParam() + "/new"));
   const char* paths[] = {"a", "b", "a/a", "a/b", "b/a", "a/b/a", "a/", "b/../a", "./b", ""};
-  const int flags[] = {O_RDONLY, O_WRONLY, O_RDWR | O_CREAT, O_WRONLY | O_CREAT | O_EXCL,
+  const int flags[] = {O_RDONLY,           O_WRONLY,
+                       O_RDWR | O_CREAT,   O_WRONLY | O_CREAT | O_EXCL,
                        O_WRONLY | O_TRUNC, O_DIRECTORY};
   std::minstd_rand random(1);
   const auto pick = [&](const auto& choices) { return choices[random() % std::size(choices)]; };
@@ -94,7 +95,8 @@ TEST_P(EachWritableMount, AgreesWithTheKernel) {
       const Descriptor closer(opened.value_or(-1));
       ASSERT_EQ(error_of(tree_.open(path, flag)), error_of(opened));
     } else if (kind == 1) {
-      ASSERT_EQ(error_of(tree_.make_directory(path)), error_of(succeeded(mkdirat(real, path, 0755))));
+      ASSERT_EQ(error_of(tree_.make_directory(path)),
+                error_of(succeeded(mkdirat(real, path, 0755))));
     } else if (kind == 2) {
       ASSERT_EQ(error_of(tree_.remove_directory(path)),
                 error_of(succeeded(unlinkat(real, path, AT_REMOVEDIR))));
@@ -261,7 +263,8 @@ TEST_F(Files, CallbacksMakeAFile) {
     written += text;
     return {};
   };
-  tree_.mounts().mount("/dev/counter", callback_file({[&] { return std::to_string(++opens); }, append}));
+  tree_.mounts().mount("/dev/counter",
+                       callback_file({[&] { return std::to_string(++opens); }, append}));
   EXPECT_EQ(read("/dev/counter"), "1");
   EXPECT_TRUE(write("/dev/counter", "note"));
   EXPECT_EQ(read("/dev/counter"), "2");

@@ -4,9 +4,9 @@
 #include "interp/modules/ast/flags.h"
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/module.h"
+#include "interp/objects/ownership.h"
 #include "interp/objects/text/codecs/codecs.h"
 #include "interp/vm/introspection.h"
-#include "interp/objects/ownership.h"
 
 namespace stockade::py {
 namespace {

@@ -70,16 +70,11 @@ Result<Tuple*> default_reduce(Vm& vm, DefaultDict& self) {
 }
 
 constexpr Member kMembers[] = {
-    constructor<new_blank<DefaultDict>>(),
-    method<default_init>("__init__"),
-    method<default_missing>("__missing__"),
-    method<default_repr>("__repr__"),
-    method<default_or<false>>("__or__"),
-    method<default_or<true>>("__ror__"),
-    method<default_reduce>("__reduce__"),
-    method<default_copy>("__copy__"),
-    method<default_copy>("copy"),
-    writable_field<&DefaultDict::maker>("default_factory"),
+    constructor<new_blank<DefaultDict>>(),  method<default_init>("__init__"),
+    method<default_missing>("__missing__"), method<default_repr>("__repr__"),
+    method<default_or<false>>("__or__"),    method<default_or<true>>("__ror__"),
+    method<default_reduce>("__reduce__"),   method<default_copy>("__copy__"),
+    method<default_copy>("copy"),           writable_field<&DefaultDict::maker>("default_factory"),
 };
 
 Type DefaultDict::klass{{

@@ -124,7 +124,8 @@ Result<bool> deque_contains(Vm& vm, Deque& self, Value wanted) {
 
 Result<size_t> deque_count(Vm& vm, Deque& self, Value wanted) {
   size_t found = 0;
-  for (size_t at = 0; (at = TRY(search(vm, self, wanted, at, SIZE_MAX))) != kNotFound; ++at) ++found;
+  for (size_t at = 0; (at = TRY(search(vm, self, wanted, at, SIZE_MAX))) != kNotFound; ++at)
+    ++found;
   return found;
 }
 

@@ -59,8 +59,8 @@ Result<Value> convert(Vm& vm, XmlParser& parser, Name name) {
 }
 
 Result<Value> convert(Vm& vm, XmlParser& parser, Attributes attributes) {
-  size_t most = parser.omits_default_attributes ? XML_GetSpecifiedAttributeCount(parser.expat)
-                                                : SIZE_MAX;
+  size_t most =
+      parser.omits_default_attributes ? XML_GetSpecifiedAttributeCount(parser.expat) : SIZE_MAX;
   List* list = parser.orders_attributes ? List::of(vm, {}) : nullptr;
   Dict* dict = list == nullptr ? make<Dict>(vm) : nullptr;
   for (size_t at = 0; at < most && attributes.pairs[at] != nullptr; at += 2) {
@@ -231,14 +231,16 @@ void XmlParser::connect_guards() {
 void XmlParser::connect(XmlHandler which) {
   bool is_wanted = static_cast<bool>(handler(which));
   if (which == DefaultHandler || which == DefaultHandlerExpand) wants_default = is_wanted;
-  XML_SetEntityDeclHandler(expat, wants_default && !handler(EntityDeclHandler) ? nullptr : on_entity);
+  XML_SetEntityDeclHandler(expat,
+                           wants_default && !handler(EntityDeclHandler) ? nullptr : on_entity);
   if (!is_wanted && shield != nullptr) return;  // Expat may be in a loop that calls it unchecked
   auto set = [&]<class Callback>(void (*setter)(XML_Parser, Callback),
                                  std::type_identity_t<Callback> callback) {
     setter(expat, is_wanted ? callback : nullptr);
   };
 #define CONNECT(name, callback) \
-  case name: return set(XML_Set##name, callback)
+  case name:                    \
+    return set(XML_Set##name, callback)
 #define FORWARD(name) CONNECT(name, forward<name>)
   switch (which) {
     CONNECT(StartElementHandler, on_start);
@@ -263,7 +265,8 @@ void XmlParser::connect(XmlHandler which) {
     FORWARD(SkippedEntityHandler);
     case CharacterDataHandler:
     case EntityDeclHandler:
-    case kCount: return;
+    case kCount:
+      return;
   }
 #undef FORWARD
 #undef CONNECT

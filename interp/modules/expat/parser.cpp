@@ -16,7 +16,8 @@ constexpr int64_t kPiece = 16 << 10;
 // Expat's allocation functions take no context, so the call in progress on this thread gives it.
 class ExpatCall {
  public:
-  ExpatCall(Vm& vm, XmlDocument& document) : shield(vm), memory_(document.memory), outer_(current_) {
+  ExpatCall(Vm& vm, XmlDocument& document)
+      : shield(vm), memory_(document.memory), outer_(current_) {
     current_ = this;
   }
   ExpatCall(const ExpatCall&) = delete;
@@ -313,8 +314,8 @@ Status initialize(Vm& vm, Module& module) {
                             Value::small(version.micro)}));
   List* features = List::of(vm, {});
   for (const XML_Feature* feature = XML_GetFeatureList(); feature->name != nullptr; ++feature) {
-    features->items.push(vm,
-                         Tuple::of(vm, {Str::from(vm, feature->name), make_int(vm, feature->value)}));
+    features->items.push(
+        vm, Tuple::of(vm, {Str::from(vm, feature->name), make_int(vm, feature->value)}));
   }
   module.add(vm, "features", features);
   module.add(vm, "XMLParserType", XmlParser::klass);

@@ -5,7 +5,8 @@ namespace stockade::py {
 namespace {
 
 Result<Value> reduce(Vm& vm, Value combine, Value iterable, Optional<Value> initial) {
-  if (!is_iterable(iterable)) return raise(vm, exc::TypeError, "reduce() arg 2 must support iteration");
+  if (!is_iterable(iterable))
+    return raise(vm, exc::TypeError, "reduce() arg 2 must support iteration");
   Iteration each = TRY(iterate(vm, iterable));
   Value total = initial.given ? initial.value : TRY(each.next(vm));
   if (!total) return raise(vm, exc::TypeError, "reduce() of empty iterable with no initial value");

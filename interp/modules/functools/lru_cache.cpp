@@ -24,7 +24,8 @@ struct LruCache : Object {
 
 Result<LruCache*> cache_new(Vm& vm, Type&, Value function, Value max_size, bool typed,
                             Value info_type) {
-  if (!is_callable(function)) return raise(vm, exc::TypeError, "the first argument must be callable");
+  if (!is_callable(function))
+    return raise(vm, exc::TypeError, "the first argument must be callable");
   size_t bound = LruCache::kUnbounded;
   if (!max_size.is_none()) {
     if (!has_index(max_size)) return raise(vm, exc::TypeError, "maxsize should be integer or None");

@@ -28,7 +28,8 @@ struct Group : Object {
 // False at the end.
 Result<bool> read_ahead(Vm& vm, GroupBy& self) {
   Value item = TRY(next(vm, self.iterator));
-  Value key = !item || self.function.is_none() ? item : TRY(call_in_next(vm, self.function, {item}));
+  Value key =
+      !item || self.function.is_none() ? item : TRY(call_in_next(vm, self.function, {item}));
   if (!key) return false;
   self.item = item;
   self.key = key;

@@ -66,8 +66,9 @@ constexpr Member kChainMembers[] = {
     method<chain_set_state>("__setstate__"),
 };
 
-Type Chain::klass = iterator_type<Chain, chain_next>(
-    "itertools.chain", kChainMembers, "The items of each iterable in turn.", kSubclassable | kGeneric);
+Type Chain::klass = iterator_type<Chain, chain_next>("itertools.chain", kChainMembers,
+                                                     "The items of each iterable in turn.",
+                                                     kSubclassable | kGeneric);
 
 struct ZipLongest : Object {
   static Type klass;
@@ -158,7 +159,8 @@ Result<Value> accumulate_next(Vm& vm, Accumulate& self) {
 
 Result<Tuple*> accumulate_reduce(Vm& vm, Accumulate& self) {
   if (self.initial)
-    return reduction(vm, self.type(), {chain_after(vm, self.initial, self.iterator), self.function});
+    return reduction(vm, self.type(),
+                     {chain_after(vm, self.initial, self.iterator), self.function});
   if (!self.total.is_none())
     return reduction(vm, self.type(), {self.iterator, self.function}, self.total);
   // A state of None means that there is none, so start again from that total, and skip it.

@@ -79,7 +79,8 @@ Result<Tee*> tee_new(Vm& vm, Type&, Value iterable) {
 
 Result<Value> tee_next(Vm& vm, Tee& self) {
   if (self.index == Block::kCapacity) {
-    if (self.block->following == nullptr) self.block->following = make_block(vm, self.block->iterator);
+    if (self.block->following == nullptr)
+      self.block->following = make_block(vm, self.block->iterator);
     self.block = self.block->following;
     self.index = 0;
   }
@@ -106,7 +107,8 @@ Status tee_set_state(Vm& vm, Tee& self, Value state) {
   Values parts = TRY(unpack_state(vm, state, 2, 2));
   Block* block = try_as<Block>(parts[0]);
   if (block == nullptr)
-    return raise(vm, exc::TypeError, "argument 1 must be {}, not {}", Block::klass, type_of(parts[0]));
+    return raise(vm, exc::TypeError, "argument 1 must be {}, not {}", Block::klass,
+                 type_of(parts[0]));
   auto index = static_cast<size_t>(TRY(to_index(vm, parts[1], nullptr)));
   if (index > block->count) return raise(vm, exc::ValueError, "Index out of range");
   self.block = block;

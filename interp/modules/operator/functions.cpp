@@ -32,7 +32,8 @@ bool is_same(Vm&, Value left, Value right) { return left == right; }
 bool is_other(Vm&, Value left, Value right) { return left != right; }
 
 Result<Value> absolute(Vm& vm, Value operand) {
-  if (Value method = type_of(operand).special(Special::Abs)) return call_unbound(vm, method, {operand});
+  if (Value method = type_of(operand).special(Special::Abs))
+    return call_unbound(vm, method, {operand});
   return raise(vm, exc::TypeError, "bad operand type for abs(): '{}'", type_of(operand));
 }
 
@@ -79,7 +80,8 @@ bool same_in_constant_time(Vm& vm, std::string_view left, std::string_view right
 Result<bool> compare_digest(Vm& vm, Value left, Value right) {
   if (is<Str>(left) && is<Str>(right)) {
     if (!as<Str>(left)->is_ascii() || !as<Str>(right)->is_ascii())
-      return raise(vm, exc::TypeError, "comparing strings with non-ASCII characters is not supported");
+      return raise(vm, exc::TypeError,
+                   "comparing strings with non-ASCII characters is not supported");
     return same_in_constant_time(vm, as<Str>(left)->raw(), as<Str>(right)->raw());
   }
   if (!has_buffer(left) && !has_buffer(right)) {

@@ -17,7 +17,8 @@ constexpr int kDeepestGroup = 10;
 
 class Renderer {
  public:
-  Renderer(Vm& vm, bool may_run_python) : vm_(vm), out_(vm), seen_(make<Dict>(vm)), may_run_python_(may_run_python) {}
+  Renderer(Vm& vm, bool may_run_python)
+      : vm_(vm), out_(vm), seen_(make<Dict>(vm)), may_run_python_(may_run_python) {}
 
   RenderedException render(Exception& exception) {
     add_chain(exception);
@@ -59,7 +60,8 @@ class Renderer {
     for (Exception* link = &last; link != nullptr;) {
       vm_.poll();
       chain.push(vm_, link);
-      bool hides_context = link->cause != nullptr || (link->flags & Exception::kSuppressContext) != 0;
+      bool hides_context =
+          link->cause != nullptr || (link->flags & Exception::kSuppressContext) != 0;
       link = hides_context ? link->cause : link->context;
       if (link != nullptr && (!is_visible(*link) || !is_new(link))) break;
     }
@@ -69,8 +71,9 @@ class Renderer {
       if (chain.empty()) break;
       needs_closing_ = needed_closing;
       add_line("");
-      add_line(chain.back()->cause != nullptr ? "The above exception was the direct cause of the following exception:"
-                                              : "During handling of the above exception, another exception occurred:");
+      add_line(chain.back()->cause != nullptr
+                   ? "The above exception was the direct cause of the following exception:"
+                   : "During handling of the above exception, another exception occurred:");
       add_line("");
     }
   }
@@ -95,7 +98,8 @@ class Renderer {
     for (size_t i = 0; i < shown; ++i) {
       bool is_last = i + 1 == shown;
       if (is_last) needs_closing_ = true;  // unless a nested group closes for us
-      out_.add(message(vm_, "{}{}+---------------- {} ----------------\n", indent(depth_), i == 0 ? "+-" : "  ",
+      out_.add(message(vm_, "{}{}+---------------- {} ----------------\n", indent(depth_),
+                       i == 0 ? "+-" : "  ",
                        i < kWidestGroup ? MessagePart(i + 1) : MessagePart("...")));
       ++depth_;
       if (i < kWidestGroup) {
@@ -114,13 +118,15 @@ class Renderer {
   void add_plain(Exception& exception, bool is_group) {
     add_traceback(exception.traceback, is_group);
     Value subject = exception;
-    if (auto* error = try_as<SyntaxErrorObject>(exception); error != nullptr && error->line.is_small()) {
+    if (auto* error = try_as<SyntaxErrorObject>(exception);
+        error != nullptr && error->line.is_small()) {
       add_syntax_location(*error);
       subject = error->text.value_or(kNone);
     }
     last_message_ = or_else(str(vm_, subject), "<exception str() failed>"_s);
     Str* suggestion = or_else(suggest_name(vm_, exception), nullptr);
-    add_line("{}{}{}{}", type_name(exception.type()), last_message_->length() != 0 ? ": " : "", last_message_,
+    add_line("{}{}{}{}", type_name(exception.type()), last_message_->length() != 0 ? ": " : "",
+             last_message_,
              suggestion != nullptr ? message(vm_, ". Did you mean: '{}'?", suggestion) : ""_s);
     add_notes(exception);
   }
@@ -128,7 +134,8 @@ class Renderer {
   Str* type_name(Type& type) {
     Value module = or_else(find_attribute(vm_, type, "__module__"_s), Value());
     if (!module || !is<Str>(module)) return message(vm_, "<unknown>.{}", type.qualified_name);
-    if (as<Str>(module)->equals("builtins") || as<Str>(module)->equals("__main__")) return type.qualified_name;
+    if (as<Str>(module)->equals("builtins") || as<Str>(module)->equals("__main__"))
+      return type.qualified_name;
     return message(vm_, "{}.{}", as<Str>(module), type.qualified_name);
   }
 
@@ -151,15 +158,18 @@ class Renderer {
 
   int64_t traceback_limit() {
     Value sys = vm_.jail->modules->get_name(vm_, "sys"_s);
-    Value limit = sys && is<Module>(sys) ? as<Module>(sys)->dict->get_name(vm_, "tracebacklimit"_s) : Value();
-    return limit && is_int(limit) ? or_else(to_index(vm_, limit, nullptr), 0) : kDefaultTracebackLimit;
+    Value limit =
+        sys && is<Module>(sys) ? as<Module>(sys)->dict->get_name(vm_, "tracebacklimit"_s) : Value();
+    return limit && is_int(limit) ? or_else(to_index(vm_, limit, nullptr), 0)
+                                  : kDefaultTracebackLimit;
   }
 
   void add_traceback(Traceback* first, bool is_group) {
     int64_t limit = first != nullptr ? traceback_limit() : 0;
     if (limit <= 0) return;
     out_.add(is_group && depth_ == 1 ? "  + "_s : margin());
-    out_.add(is_group ? "Exception Group Traceback (most recent call last):\n" : "Traceback (most recent call last):\n");
+    out_.add(is_group ? "Exception Group Traceback (most recent call last):\n"
+                      : "Traceback (most recent call last):\n");
     int64_t count = 0;
     for (Traceback* entry = first; entry != nullptr; entry = entry->next) vm_.poll_at(count++);
     for (; count > limit; --count) first = first->next;
@@ -168,10 +178,12 @@ class Renderer {
     for (Traceback* entry = first; entry != nullptr; entry = entry->next) {
       vm_.poll();
       if (!is_visible(*entry->frame)) continue;
-      if (++repeats <= kRepeatsShown) add_traceback_entry(vm_, out_, margin(), *entry, may_run_python_);
+      if (++repeats <= kRepeatsShown)
+        add_traceback_entry(vm_, out_, margin(), *entry, may_run_python_);
       if (entry->next != nullptr && is_same_place(*entry, *entry->next)) continue;
       if (repeats > kRepeatsShown) {
-        add_line("  [Previous line repeated {} more time{}]", repeats - kRepeatsShown, repeats > kRepeatsShown + 1 ? "s" : "");
+        add_line("  [Previous line repeated {} more time{}]", repeats - kRepeatsShown,
+                 repeats > kRepeatsShown + 1 ? "s" : "");
       }
       repeats = 0;
     }
@@ -180,14 +192,18 @@ class Renderer {
   static bool is_same_place(Traceback& a, Traceback& b) {
     const Code& first = code_of_frame(*a.frame);
     const Code& second = code_of_frame(*b.frame);
-    return first.filename == second.filename && first.name == second.name && line_of(a) == line_of(b);
+    return first.filename == second.filename && first.name == second.name &&
+           line_of(a) == line_of(b);
   }
 
   void add_syntax_location(SyntaxErrorObject& error) {
-    auto number = [](Value value, int64_t fallback) { return value.is_small() ? value.as_small() : fallback; };
+    auto number = [](Value value, int64_t fallback) {
+      return value.is_small() ? value.as_small() : fallback;
+    };
     int64_t line = error.line.as_small();
     bool has_file = error.filename && !error.filename.is_none();
-    add_line("  File \"{}\", line {}", has_file ? or_else(str(vm_, error.filename), "<unknown>"_s) : "<string>"_s, line);
+    add_line("  File \"{}\", line {}",
+             has_file ? or_else(str(vm_, error.filename), "<unknown>"_s) : "<string>"_s, line);
     auto* text = error.source ? try_as<Str>(error.source) : nullptr;
     if (text == nullptr) return;
     auto length = static_cast<int64_t>(text->length());
@@ -198,7 +214,9 @@ class Renderer {
     int64_t carets = end > offset && offset > 0 ? end - offset : 1;
 
     int64_t start = 0;
-    while (start < length && (text->at(start) == ' ' || text->at(start) == '\t' || text->at(start) == '\f')) ++start;
+    while (start < length &&
+           (text->at(start) == ' ' || text->at(start) == '\t' || text->at(start) == '\f'))
+      ++start;
     if (length > start && text->at(length - 1) == '\n') --length;
     int64_t column = offset - 1 < length ? offset - 1 : length;
     for (int64_t at = start; at < column; ++at) {
@@ -223,9 +241,13 @@ class Renderer {
 
 }  // namespace
 
-RenderedException render_exception(Vm& vm, Exception& exception) { return Renderer(vm, true).render(exception); }
+RenderedException render_exception(Vm& vm, Exception& exception) {
+  return Renderer(vm, true).render(exception);
+}
 
-Str* render_limit_error(Vm& vm, Exception& exception) { return Renderer(vm, false).render(exception).text; }
+Str* render_limit_error(Vm& vm, Exception& exception) {
+  return Renderer(vm, false).render(exception).text;
+}
 
 const RenderedException* last_printed(Vm& vm, const Exception& exception) {
   const auto* last = vm.existing_state<RenderedException>();
@@ -242,7 +264,8 @@ void print_exception(Vm& vm, Exception& exception, Value file) {
   }
   vm.raised = nullptr;
   std::string_view text = rendered.text->printable_utf8(vm);
-  for (int64_t written = 1; written > 0 && !text.empty(); text.remove_prefix(written > 0 ? written : 0)) {
+  for (int64_t written = 1; written > 0 && !text.empty();
+       text.remove_prefix(written > 0 ? written : 0)) {
     written = vm.host->write(2, {reinterpret_cast<const uint8_t*>(text.data()), text.size()});
   }
 }

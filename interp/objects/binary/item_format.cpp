@@ -12,10 +12,10 @@ static_assert(std::endian::native == std::endian::little);
 
 using enum ItemFormat::Sort;
 constexpr ItemFormat kFormats[] = {
-    {"B", Unsigned, 1}, {"b", Signed, 1},   {"c", Char, 1},   {"?", Bool, 1},
-    {"H", Unsigned, 2}, {"h", Signed, 2},   {"I", Unsigned, 4}, {"i", Signed, 4},
-    {"L", Unsigned, 8}, {"l", Signed, 8},   {"Q", Unsigned, 8}, {"q", Signed, 8},
-    {"N", Unsigned, 8}, {"n", Signed, 8},   {"P", Unsigned, 8}, {"f", Real, 4},
+    {"B", Unsigned, 1}, {"b", Signed, 1}, {"c", Char, 1},     {"?", Bool, 1},
+    {"H", Unsigned, 2}, {"h", Signed, 2}, {"I", Unsigned, 4}, {"i", Signed, 4},
+    {"L", Unsigned, 8}, {"l", Signed, 8}, {"Q", Unsigned, 8}, {"q", Signed, 8},
+    {"N", Unsigned, 8}, {"n", Signed, 8}, {"P", Unsigned, 8}, {"f", Real, 4},
     {"d", Real, 8},
 };
 
@@ -61,8 +61,9 @@ Value ItemFormat::unpack(Vm& vm, const uint8_t* item) const {
     case Unsigned:
       return to_result(vm, bits).take();
     case Real:
-      return make_float(vm, size == sizeof(double) ? std::bit_cast<double>(bits)
-                                                   : std::bit_cast<float>(static_cast<uint32_t>(bits)));
+      return make_float(vm, size == sizeof(double)
+                                ? std::bit_cast<double>(bits)
+                                : std::bit_cast<float>(static_cast<uint32_t>(bits)));
     case Bool:
       return Value::boolean(bits != 0);
     case Char:
@@ -76,7 +77,8 @@ Result<uint64_t> ItemFormat::pack(Vm& vm, Value value) const {
   if (!bits.failed() || sort == Bool) return bits;
   if (catch_raised(vm, exc::TypeError) != nullptr)
     return raise(vm, exc::TypeError, "memoryview: invalid type for format '{}'", letter);
-  if (catch_raised(vm, exc::OverflowError) != nullptr || catch_raised(vm, exc::ValueError) != nullptr)
+  if (catch_raised(vm, exc::OverflowError) != nullptr ||
+      catch_raised(vm, exc::ValueError) != nullptr)
     return raise(vm, exc::ValueError, "memoryview: invalid value for format '{}'", letter);
   return Raised{};
 }

@@ -91,7 +91,8 @@ Result<Values> indices_in(Vm& vm, MemoryView& self, const Value& key) {
 
 // The distance of an item from `first`. The view may have been released meanwhile.
 Result<int64_t> offset_of(Vm& vm, MemoryView& self, Value key) {
-  Values indices = key.is_small() && self.count == 1 ? Values(&key, 1) : TRY(indices_in(vm, self, key));
+  Values indices =
+      key.is_small() && self.count == 1 ? Values(&key, 1) : TRY(indices_in(vm, self, key));
   int64_t offset = 0;
   for (size_t i = 0; i < indices.size(); ++i) {
     const Dimension& dimension = self.dimensions()[i];
@@ -205,7 +206,8 @@ Result<int64_t> view_hash(Vm& vm, MemoryView& self) {
   TRY(self.check(vm));
   if (self.writable) return raise(vm, exc::ValueError, "cannot hash writable memoryview object");
   if (!has_byte_format(self)) {
-    return raise(vm, exc::ValueError, "memoryview: hashing is restricted to formats 'B', 'b' or 'c'");
+    return raise(vm, exc::ValueError,
+                 "memoryview: hashing is restricted to formats 'B', 'b' or 'c'");
   }
   TRY(hash(vm, self.exporter));
   TRY(self.check(vm));
@@ -214,7 +216,8 @@ Result<int64_t> view_hash(Vm& vm, MemoryView& self) {
   return self.cached_hash;
 }
 
-Value nested_list(Vm& vm, const ItemFormat& format, const uint8_t* item, Span<Dimension> dimensions) {
+Value nested_list(Vm& vm, const ItemFormat& format, const uint8_t* item,
+                  Span<Dimension> dimensions) {
   if (dimensions.empty()) return format.unpack(vm, item);
   List* list = List::of(vm, {});
   list->items.reserve(vm, dimensions[0].length);
@@ -248,7 +251,8 @@ Status set_shape(Vm& vm, MemoryView& view, Values shape, size_t bytes) {
       return raise(vm, exc::TypeError, "memoryview.cast(): elements of shape must be integers");
     int64_t length = TRY(to_int64_argument(vm, exact_int(vm, shape[i])));
     if (length <= 0)
-      return raise(vm, exc::ValueError, "memoryview.cast(): elements of shape must be integers > 0");
+      return raise(vm, exc::ValueError,
+                   "memoryview.cast(): elements of shape must be integers > 0");
     view.dimensions()[i] = {static_cast<size_t>(length), static_cast<int64_t>(stride)};
     stride = saturating_multiply(stride, length);
     if (stride > INT64_MAX)

@@ -167,7 +167,8 @@ Type Filter::klass{{
     .doc = "An iterator of the items that the function is true of, or with None, that are true.",
 }};
 
-const NativeModule kBuiltins{"builtins", {}, add_types<Enumerate::klass, Zip::klass, Map::klass, Filter::klass>};
+const NativeModule kBuiltins{
+    "builtins", {}, add_types<Enumerate::klass, Zip::klass, Map::klass, Filter::klass>};
 
 }  // namespace
 

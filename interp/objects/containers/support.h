@@ -3,7 +3,6 @@
 
 #include "interp/objects/module.h"
 #include "interp/objects/numbers/arithmetic.h"
-#include "interp/objects/numbers/arithmetic.h"
 
 namespace stockade::py {
 

@@ -71,7 +71,8 @@ Raised raise_with(Vm& vm, Type& type, Values args) {
 Raised raise_formatted(Vm& vm, Type& type, const char* pattern, Span<const MessagePart> parts) {
   for (const MessagePart& part : parts) {
     // A complaint about the type of an object that is hidden.
-    if (part.form == MessagePart::Form::Type && part.type == &outside_type) return raise_outside(vm);
+    if (part.form == MessagePart::Form::Type && part.type == &outside_type)
+      return raise_outside(vm);
   }
   return raise_with(vm, type, {format_message(vm, pattern, parts)});
 }

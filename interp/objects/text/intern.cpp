@@ -81,13 +81,15 @@ Str* find_name(Vm& vm, int64_t hash, Matches matches) {
   return shared != nullptr ? shared : vm.root_state<NameTable>().find(hash, matches);
 }
 
-const CollectionHook kForgetDeadNames(CollectionHook::Stage::AfterFinalizers, [](Vm& vm, Marker& marker) {
-  auto* table = vm.existing_state<NameTable>();
-  if (table == nullptr) return;
-  for (Str*& name : table->slots) {
-    if (name != nullptr && !marker.is_marked(name)) name = NameTable::kRemoved;
-  }
-});
+const CollectionHook kForgetDeadNames(CollectionHook::Stage::AfterFinalizers,
+                                      [](Vm& vm, Marker& marker) {
+                                        auto* table = vm.existing_state<NameTable>();
+                                        if (table == nullptr) return;
+                                        for (Str*& name : table->slots) {
+                                          if (name != nullptr && !marker.is_marked(name))
+                                            name = NameTable::kRemoved;
+                                        }
+                                      });
 
 void fill_shared_str(Str& str, std::string_view text, bool is_ascii) {
   str.shape = &Str::klass.root;
@@ -173,7 +175,7 @@ void intern_static_names(Vm& vm) {
     fill_shared_str(latin1_strs[code], {&characters[code], 1}, code < 128);
     add(latin1_strs[code]);
   }
-  fill_shared_str(empty_str, {characters, 0}, true);
+  fill_shared_str(empty_str, {characters, characters}, true);
   add(empty_str);
   for (StaticName* name = static_names; name != nullptr; name = name->next) add(name->str);
 }

@@ -13,7 +13,8 @@ constexpr std::string_view kAdvice =
 
 constexpr std::string_view kNeedNativeCode[] = {
     // Of the standard library.
-    "_crypt", "_ctypes", "_curses", "_dbm", "_gdbm", "_lzma", "_lsprof", "_multiprocessing", "_tracemalloc", "audioop", "faulthandler", "fcntl", "grp", "resource", "syslog", "termios",
+    "_crypt", "_ctypes", "_curses", "_dbm", "_gdbm", "_lzma", "_lsprof", "_multiprocessing",
+    "_tracemalloc", "audioop", "faulthandler", "fcntl", "grp", "resource", "syslog", "termios",
     "_sqlite3", "_ssl", "_tkinter", "ctypes", "curses", "mmap", "readline", "sqlite3", "tkinter",
     "turtle",
     // Packages that people often reach for.

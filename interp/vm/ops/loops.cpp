@@ -158,7 +158,9 @@ bool find_pair(Frame& frame, Step* pc) {
   const CodeImage& image = frame.image();
   const Instruction& use = frame.instruction(pc->target);
   size_t temporary = size_t{pc->a} - image.variables.size;
-  if (frame.executable->untraced != nullptr || use.op != Op::Unpack || use.c != 2 || use.b != pc->a || temporary >= 32) return false;
+  if (frame.executable->untraced != nullptr || use.op != Op::Unpack || use.c != 2 ||
+      use.b != pc->a || temporary >= 32)
+    return false;
   pc->arguments[0] = image.register_lists[use.x];
   pc->arguments[1] = image.register_lists[use.x + 1];
   return pc->arguments[0] == pc->a || pc->arguments[1] == pc->a ||
