@@ -3,7 +3,7 @@ import random
 from fractions import Fraction
 
 rng = random.Random(1)
-SIZES = [0, 1, 2, 15, 16, 17, 20, 21, 31, 32, 33, 47, 100, 700]
+SIZES = [0, 1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 20, 21, 31, 32, 33, 47, 100, 700]
 
 
 class Boxed:
@@ -55,6 +55,7 @@ def check_text():
                 assert text.split(separator, 2)[:2] == cut(text, separator)[:2]
                 assert separator.join(text.split(separator)) == text
                 assert text.replace(separator, "é") == "é".join(cut(text, separator))
+            assert text.replace(separator, "<>", 3) == "<>".join(text.split(separator, 3))
             words = [word for word in cut(text, " \n\x1c\x85\u2028") if word]
             assert text.split() == words and text.split(None, 2)[:2] == words[:2]
             assert (text + "x").splitlines() == cut(text + "x", "\n\x1c\x85\u2028")

@@ -139,9 +139,10 @@ void take_table(Vm& vm, Dict& dict, Dict table) {
   keys_changed(vm, dict);
 }
 
-// A sparse index saves probes. Small dicts are too many to afford one, and large ones too big.
+// A sparse index saves probes. Small dicts are too many to afford one, and a large one would
+// fall out of the cache.
 size_t slots_for(size_t capacity) {
-  bool sparse = capacity >= 64 && capacity < kLarge;
+  bool sparse = capacity >= 64 && capacity < 4096;
   return std::bit_ceil(sparse ? capacity * 3 : capacity + capacity * 2 / 3);
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "interp/objects/text/lanes.h"
 #include "interp/objects/text/methods/family.h"
 #include "interp/objects/text/search.h"
 
@@ -44,14 +45,20 @@ Result<T*> replace(Vm& vm, T& self, Operand<T> old_argument, Operand<T> new_argu
   T* result = make_blank<T>(vm, length, std::max(text.ceiling, new_text.ceiling));
   CharWriter out = writer_of(*result);
   size_t at = 0;
-  for (size_t i = 0; i < count; ++i) {
-    // An empty text matches before each character.
-    size_t kept =
-        old_text.empty() ? std::min<size_t>(i, 1) : find_first(vm, text.from(at), old_text);
-    out.put(vm, text.slice(at, at + kept));
+  auto replace_at = [&] [[gnu::always_inline]] (size_t found) {
+    out.put(vm, text.slice(at, found));
     out.put(vm, new_text);
-    at += kept + old_text.length;
-    vm.poll();
+    at = found + old_text.length;
+    return --count != 0;
+  };
+  if (old_text.length == 1) {
+    for_each_marked(
+        vm, text, [unwanted = old_text[0]](auto c) { return c == spread(c, unwanted); },
+        replace_at);
+  } else if (old_text.empty()) {  // which matches before each character
+    for (size_t found = 0; replace_at(found); ++found) vm.poll();
+  } else {
+    while (replace_at(at + find_first(vm, text.from(at), old_text))) vm.poll();
   }
   out.put(vm, text.from(at));
   return old_text.ceiling > new_text.ceiling ? finished(vm, result) : result;
