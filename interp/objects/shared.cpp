@@ -15,9 +15,9 @@ constexpr size_t kUsualSharedBytes = 512 << 10;
 
 Vm* build_shared_runtime() {
   // Neither is ever destroyed: another thread's jail may outlive main().
-  Arena& arena = *new Arena;
+  [[clang::no_destroy]] static Arena arena;
   arena.expect_to_fill(kUsualSharedBytes);
-  Vm& vm = *new Vm(arena, nullptr, nullptr);
+  [[clang::no_destroy]] static Vm vm(arena, nullptr, nullptr);
   vm.depth_left = vm.jail->recursion_limit;
   shared_runtime.heap = &vm.heap;
   intern_static_names(vm);
