@@ -33,7 +33,8 @@ class Arena final : public std::pmr::memory_resource {
   // The range is sized for the first limit: four times that and at least 4 GiB, or 64 GiB for none.
   void set_limit(size_t limit);
   size_t bytes_held() const;
-  // For a new arena that is sure to fill `bytes` soon: one system call is cheaper than their faults.
+  // For a new arena that is sure to fill `bytes` soon: one system call is cheaper than their
+  // faults.
   void expect_to_fill(size_t bytes);
 
   // Zeroed, or null if refused. The inherited allocate() throws std::bad_alloc instead.

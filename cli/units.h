@@ -8,7 +8,8 @@
 
 namespace stockade::cli {
 
-// Both throw std::invalid_argument, naming `option`. Only a true zero gives zero, which is no limit.
+// Both throw std::invalid_argument, naming `option`. Only a true zero gives zero, which is no
+// limit.
 uint64_t parse_size(std::string_view option, std::string_view text);
 std::chrono::nanoseconds parse_duration(std::string_view option, std::string_view text);
 

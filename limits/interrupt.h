@@ -16,8 +16,8 @@ class Interrupt {
     kKeyboard = 1U << 3,
     kSample = 1U << 4,        // the profiler wants the guest's own frames
     kHousekeeping = 1U << 5,  // the guest's own use, such as finalizers that wait to run
-  kAlarm = 1U << 6,  // the guest's own use: a deadline that it keeps itself may have passed
-  kTracing = 1U << 7,  // the guest's own use: it stays raised while a debugger is watching
+    kAlarm = 1U << 6,    // the guest's own use: a deadline that it keeps itself may have passed
+    kTracing = 1U << 7,  // the guest's own use: it stays raised while a debugger is watching
   };
   static constexpr uint32_t kLimits = kCpu | kTime | kOutput;
   // What a call that is waiting must return for.

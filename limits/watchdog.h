@@ -29,7 +29,8 @@ class Watchdog {
   explicit Watchdog(Interrupt& interrupt, Ledger* ledger = nullptr)
       : interrupt_(interrupt), ledger_(ledger) {}
   // One that raises `reason` for either deadline, and leaves kCpu and kTime to others.
-  Watchdog(Interrupt& interrupt, Interrupt::Reason reason) : interrupt_(interrupt), ledger_(nullptr), cpu_reason_(reason), time_reason_(reason) {}
+  Watchdog(Interrupt& interrupt, Interrupt::Reason reason)
+      : interrupt_(interrupt), ledger_(nullptr), cpu_reason_(reason), time_reason_(reason) {}
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog() { disarm(); }

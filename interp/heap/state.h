@@ -9,10 +9,10 @@
 
 #include "allocator/arena.h"
 #include "allocator/slabs/slab_space.h"
+#include "interp/heap/account.h"
 #include "interp/heap/budget.h"
 #include "interp/heap/heap.h"
 #include "interp/heap/tracer.h"
-#include "interp/heap/account.h"
 
 namespace stockade::py {
 
@@ -58,6 +58,6 @@ class Heap::State {
   Heap& heap_;
   Tracer::Stack* mark_stack_ = nullptr;  // made at the first collection
   bool collecting_ = false;
-  };
+};
 
 }  // namespace stockade::py

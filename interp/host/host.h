@@ -41,7 +41,7 @@ class Host {
   using Path = std::string_view;  // bytes; relative to the working directory unless it starts at /
   using Buffer = Span<uint8_t>;
 
-  static constexpr int64_t kRefused = -ENOSYS;  // shown as "not available in the jail"
+  static constexpr int64_t kRefused = -ENOSYS;       // shown as "not available in the jail"
   static constexpr int64_t kOutsideJail = -EREMOTE;  // raised as JailError
   static constexpr size_t kLongestPath = 4096;
   // The buffer size that pays best: a call may be a message to another process.
@@ -94,8 +94,7 @@ class Host {
  protected:
   Interrupt& interrupt() const { return *interrupt_; }
   bool interrupted() const {
-    return interrupt_ != nullptr &&
-           (interrupt_->pending() & Interrupt::kEndsWaiting) != 0;
+    return interrupt_ != nullptr && (interrupt_->pending() & Interrupt::kEndsWaiting) != 0;
   }
 
  private:

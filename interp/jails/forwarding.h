@@ -8,7 +8,9 @@ namespace stockade::py {
 // The generic operation that a special method stands for, on `target`.
 Result<Value> perform(Vm& vm, Special which, Value target, const Args& rest);
 
-constexpr bool is_in_place(Special which) { return which >= Special::IAdd && which <= Special::IOr; }
+constexpr bool is_in_place(Special which) {
+  return which >= Special::IAdd && which <= Special::IOr;
+}
 
 template <class Route, Special kSpecial>
 Result<Value> forwarded(Vm& vm, Value self, Args rest) {
@@ -23,8 +25,8 @@ constexpr bool is_forwarded(Special which) {
 template <class Route>
 struct ForwardingMembers {
   constexpr ForwardingMembers() {
-#define STOCKADE_FORWARD(name, text)          \
-  if constexpr (is_forwarded(Special::name))  \
+#define STOCKADE_FORWARD(name, text)         \
+  if constexpr (is_forwarded(Special::name)) \
     members[count++] = method<forwarded<Route, Special::name>>("__" #text "__");
     STOCKADE_SPECIALS(STOCKADE_FORWARD)
 #undef STOCKADE_FORWARD

@@ -105,7 +105,8 @@ Result<Value> end_on_stop_iteration(Vm& vm);
 inline Result<Value> next(Vm& vm, Value iterator) {
   vm.poll();
   NextFunction native = type_of(iterator).next;
-  if (native == nullptr || iterator.as_object()->owner != vm.jail_id || vm.native_stack_is_low()) [[unlikely]]
+  if (native == nullptr || iterator.as_object()->owner != vm.jail_id || vm.native_stack_is_low())
+      [[unlikely]]
     return next_slowly(vm, iterator);
   Result<Value> item = native(vm, *iterator.as_object());
   return item.failed() ? end_on_stop_iteration(vm) : item;

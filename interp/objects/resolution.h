@@ -46,7 +46,8 @@ struct AttributeCache {
 // `name` is interned. The result lasts until the next allocation or resolution.
 const Resolution& resolve_slowly(Vm& vm, Shape& shape, Str* name);
 inline const Resolution* cached_resolution(Vm& vm, const Shape& shape, Str* name) {
-  if (vm.attribute_cache == nullptr) [[unlikely]] return nullptr;
+  if (vm.attribute_cache == nullptr) [[unlikely]]
+    return nullptr;
   const Resolution& entry = vm.attribute_cache->entry_for(shape, name);
   return entry.shape_id == shape.id && entry.name == name ? &entry : nullptr;
 }
@@ -85,7 +86,8 @@ void refresh_access_flags(Type& type);
   instance->owner = vm.jail_id;
   instance->count = type.inline_capacity;
   if (type.inline_capacity != 0) {
-    instance->values = reinterpret_cast<Value*>(reinterpret_cast<char*>(instance) + type.instance_size);
+    instance->values =
+        reinterpret_cast<Value*>(reinterpret_cast<char*>(instance) + type.instance_size);
   }
   return instance;
 }

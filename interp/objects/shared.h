@@ -6,7 +6,19 @@
 namespace stockade::py {
 
 // The builtins and methods that the VM has short cuts for.
-enum class Common : uint8_t { Len, Abs, Ord, Type, IsInstance, Min, Max, ListAppend, ListPop, SetAdd, DictGet };
+enum class Common : uint8_t {
+  Len,
+  Abs,
+  Ord,
+  Type,
+  IsInstance,
+  Min,
+  Max,
+  ListAppend,
+  ListPop,
+  SetAdd,
+  DictGet
+};
 inline constexpr size_t kCommonCount = static_cast<size_t>(Common::DictGet) + 1;
 
 struct SharedRuntime {

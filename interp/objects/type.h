@@ -31,7 +31,7 @@ enum TypeFlags : uint32_t {
   kShapedAttributes = 1U << 10,  // an Instance that has a __dict__
   // Kept up to date by Type::changed().
   kOwnGetAttribute = 1U << 11,  // __getattribute__ is not object's
-  kMixedOwners = 1U << 13,  // not all its instances are its owner's, so no step may cache it
+  kMixedOwners = 1U << 13,      // not all its instances are its owner's, so no step may cache it
   kOwnSetAttr = 1U << 12,       // __setattr__ or __delattr__ is not object's
 };
 inline constexpr uint32_t kInheritedFlags =
@@ -100,7 +100,7 @@ struct Type : Object {
   Tuple* slot_names;             // this class's own __slots__, mangled and sorted, or null
   Shape dict_shape;              // of an Instance whose attributes have moved to a Dict
   WeakVector<Type*> subclasses;  // heap types only; see subclasses_of()
-  Type* next_affected;  // links the classes that one change reaches, while it is applied
+  Type* next_affected;           // links the classes that one change reaches, while it is applied
   Value specials[kSpecialCount];
 
   bool has(uint32_t flag) const { return (type_flags & flag) != 0; }
@@ -135,17 +135,20 @@ extern Type outside_type;
 enum class Look : uint8_t { AtType, Inside };
 [[gnu::cold, gnu::pure]] bool is_foreign_visible(const Object& object, Look look);
 inline bool is_visible(const Object& object, Look look = Look::Inside) {
-  if (object.owner == viewpoint.jail_id) [[likely]] return true;
+  if (object.owner == viewpoint.jail_id) [[likely]]
+    return true;
   return object.is_shared() || is_foreign_visible(object, look);
 }
 
 Type& type_of_immediate(Value value);
 inline Type& real_type_of(Value value) {
-  if (value.is_object()) [[likely]] return value.as_object()->type();
+  if (value.is_object()) [[likely]]
+    return value.as_object()->type();
   return value.is_small() ? int_type : type_of_immediate(value);
 }
 inline Type& type_of(Value value) {
-  if (value.is_object() && !is_visible(*value.as_object(), Look::AtType)) [[unlikely]] return outside_type;
+  if (value.is_object() && !is_visible(*value.as_object(), Look::AtType)) [[unlikely]]
+    return outside_type;
   return real_type_of(value);
 }
 
@@ -173,7 +176,8 @@ template <class T>
 bool is(Value value) {
   if (!has_layout<T>(value)) return false;
   if constexpr (ScalarLayout<T>) {
-    if (value.as_object()->shape == &T::klass.root) [[likely]] return true;
+    if (value.as_object()->shape == &T::klass.root) [[likely]]
+      return true;
   }
   return is_visible(*value.as_object());
 }

@@ -1,8 +1,9 @@
 // Frames. They lie on a stack of chunks in the arena, or inside a generator.
 //
-// Invariant: whenever the collector can run, each frame's pc is the step that it is in. The collector
-// clears the temporaries that are dead there, so a handler saves pc before it allocates or calls,
-// and writes its result last. Temporaries are otherwise never cleared; variables start empty.
+// Invariant: whenever the collector can run, each frame's pc is the step that it is in. The
+// collector clears the temporaries that are dead there, so a handler saves pc before it allocates
+// or calls, and writes its result last. Temporaries are otherwise never cleared; variables start
+// empty.
 #pragma once
 
 #include "interp/vm/step.h"
@@ -38,7 +39,9 @@ struct Frame {
   Value& scratch() { return registers()[image().register_count]; }
   const CodeImage& image() const { return *executable->image; }
   size_t index_of(const Step* step) const { return step - executable->steps; }
-  const Instruction& instruction(const Step* step) const { return image().instructions[index_of(step)]; }
+  const Instruction& instruction(const Step* step) const {
+    return image().instructions[index_of(step)];
+  }
 };
 
 // Frames have this many registers to spare, so that variables can be cleared in blocks.
@@ -46,14 +49,16 @@ inline constexpr size_t kClearedAtOnce = 4;
 
 [[gnu::always_inline]] inline void clear_variables(Frame& frame, size_t from, size_t count) {
   do {
-    __builtin_memset(static_cast<void*>(frame.registers() + from), 0, kClearedAtOnce * sizeof(Value));
+    __builtin_memset(static_cast<void*>(frame.registers() + from), 0,
+                     kClearedAtOnce * sizeof(Value));
     from += kClearedAtOnce;
     asm("" : "+r"(from));  // or the loop becomes a call of memset
   } while (from < count);
 }
 
 inline bool has_room_for(const Vm& vm, const Executable& executable) {
-  return static_cast<size_t>(vm.stack_end - vm.stack_top) > executable.frame_bytes && vm.depth_left > 0;
+  return static_cast<size_t>(vm.stack_end - vm.stack_top) > executable.frame_bytes &&
+         vm.depth_left > 0;
 }
 
 // Makes the frame at the top of the stack the running one. Its variables are already set.

@@ -18,8 +18,8 @@ struct FrameObject : Object {
   uint32_t traced_index;
   uint32_t traced_line;
   uint32_t line_override;  // for f_lineno during a "call"
-  bool keeps_caller;  // whether f_back is to work after the frame has ended
-  Frame copy;         // its variables follow
+  bool keeps_caller;       // whether f_back is to work after the frame has ended
+  Frame copy;              // its variables follow
 
   bool has_ended() const { return frame == &copy; }
 };

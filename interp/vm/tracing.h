@@ -13,8 +13,10 @@ namespace stockade::py {
 void tracing_changed(Vm& vm);
 // Call after a change of jail.
 inline void resume_tracing(Vm& vm) {
-  if (vm.jail->is_traced == ((vm.interrupt.pending() & Interrupt::kTracing) != 0)) [[likely]] return;
-  vm.jail->is_traced ? vm.interrupt.raise(Interrupt::kTracing) : vm.interrupt.clear(Interrupt::kTracing);
+  if (vm.jail->is_traced == ((vm.interrupt.pending() & Interrupt::kTracing) != 0)) [[likely]]
+    return;
+  vm.jail->is_traced ? vm.interrupt.raise(Interrupt::kTracing)
+                     : vm.interrupt.clear(Interrupt::kTracing);
 }
 void instrument(Vm& vm, Executable& executable);
 

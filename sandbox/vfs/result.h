@@ -27,9 +27,9 @@ inline Result<> succeeded(int result) {
 }  // namespace stockade::sandbox
 
 // The value of a Result, or else returns its error to the caller.
-#define OR_RETURN(...)                                          \
-  ({                                                            \
-    auto result_ = (__VA_ARGS__);                               \
-    if (!result_) return std::unexpected(result_.error());      \
-    *std::move(result_);                                        \
+#define OR_RETURN(...)                                     \
+  ({                                                       \
+    auto result_ = (__VA_ARGS__);                          \
+    if (!result_) return std::unexpected(result_.error()); \
+    *std::move(result_);                                   \
   })

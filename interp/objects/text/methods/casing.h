@@ -41,7 +41,8 @@ T* recase(Vm& vm, T& self) {
 template <class T, bool (*kTest)(char32_t)>
 bool all_are(Vm& vm, T& self) {
   Chars text = chars_of(self);
-  return !text.empty() && skip_while(vm, text, 0, [](char32_t c) { return kTest(c); }) == text.length;
+  return !text.empty() &&
+         skip_while(vm, text, 0, [](char32_t c) { return kTest(c); }) == text.length;
 }
 
 enum class LetterCase : uint8_t { None, Lower, Upper, Title };
@@ -62,7 +63,8 @@ bool is_in_case(Vm& vm, T& self) {
   bool in_word = false;
   size_t end = skip_while(vm, text, 0, [&](char32_t c) {
     LetterCase found = case_of<T>(c);
-    bool fits = kCase == LetterCase::Title ? in_word == (found == LetterCase::Lower) : found == kCase;
+    bool fits =
+        kCase == LetterCase::Title ? in_word == (found == LetterCase::Lower) : found == kCase;
     in_word = found != LetterCase::None;
     any_cased |= in_word;
     return fits || !in_word;
