@@ -1,4 +1,4 @@
-// Control-flow clean-up: jump threading, dead code, and lines for the steps that have none.
+// Control-flow clean-up: jump threading, dead code, missing lines, and polls in straight code.
 #include "interp/compiler/operands.h"
 #include "interp/compiler/passes.h"
 
@@ -141,6 +141,41 @@ void drop_dead_steps(Draft& draft, PassScratch& scratch) {
   compact(draft, mark_reachable(draft, scratch), scratch);
 }
 
+// The operations on a program's data. Each can raise, so a poll before one adds no way out.
+bool may_take_time(Op op) {
+  if (op == Op::Jump || op == Op::ForNext) return false;
+  return (op >= Op::GetAttr && op <= Op::CallStar) || op >= Op::ImportName;
+}
+
+// An operation too short to poll still takes time, and a program can line up a million of them.
+// A jump polls, so each long run of them is broken by a jump to the next step.
+void break_long_runs(Draft& draft, PassScratch& scratch) {
+  constexpr size_t kLongestRun = 128;
+  size_t count = draft.steps.size();
+  if (count <= kLongestRun) return;
+  Span<uint32_t> moved_to = zeroed(scratch.indices, count);
+  uint32_t added = 0;
+  for (size_t index = 0, run = 0; index < count; ++index) {
+    draft.workspace.poll();
+    if (may_take_time(draft.steps[index].instruction.op) && ++run % kLongestRun == 0) ++added;
+    moved_to[index] = index + added;
+  }
+  draft.steps.resize(count + added);
+  for (size_t index = count; index-- > 0;) {
+    draft.workspace.poll();
+    Step step = draft.steps[index];
+    if (is_jump(step.instruction.op)) step.instruction.x = moved_to[step.instruction.x];
+    uint32_t place = moved_to[index];
+    draft.steps[place] = step;
+    if (index == 0 || moved_to[index - 1] == place - 1) continue;
+    step.instruction = {.op = Op::Jump, .x = place};
+    draft.steps[place - 1] = step;
+  }
+  for (Draft::Handler& handler : draft.handlers) {
+    if (handler.target < count) handler.target = moved_to[handler.target];
+  }
+}
+
 }  // namespace
 
 void resolve_labels(Draft& draft) {
@@ -173,6 +208,7 @@ void simplify_flow(Draft& draft, PassScratch& scratch) {
   inherit_positions(draft, scratch);
   drop_idle_steps(draft, scratch);
   drop_dead_steps(draft, scratch);  // a handler may have lost all that it guarded
+  break_long_runs(draft, scratch);
 }
 
 }  // namespace stockade::py::compiler

@@ -170,8 +170,10 @@ Result<Value> compare(Vm& vm, CompareOp op, Value left, Value right) {
     return Value::boolean(is_equality ? a.equals(b) == (op == CompareOp::Eq)
                                       : holds(op, a.compare(vm, b), 0));
   }
-  if (is_exact_int(left) && is_exact_int(right))
+  if (is_exact_int(left) && is_exact_int(right)) {
+    vm.poll();
     return Value::boolean(holds(op, int_compare(left, right), 0));
+  }
   if (double a = 0, b = 0; as_exact_double(left, a) && as_exact_double(right, b)) {
     return Value::boolean(holds(op, a, b));
   }

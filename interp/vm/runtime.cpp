@@ -88,7 +88,13 @@ Runtime::Entry::~Entry() {
   viewpoint = outer_;
 }
 
-void Runtime::note_large_cell() { scrub_before_this_step(vm_); }
+void Runtime::note_large_cell() {
+  scrub_before_this_step(vm_);
+  // Clearing the cell may be all the work that an operation does, so this must be a poll.
+  poll_limits();
+  bool has_rung = (vm_.interrupt.pending() & Interrupt::kAlarm) != 0;
+  if (has_rung && vm_.frame != nullptr && !is_abandoning_frames(vm_)) check_jail_clocks(vm_);
+}
 
 void Runtime::after_sweeping() { restore_moved_charges(vm_); }
 

@@ -45,7 +45,8 @@ Result<Value> int_pow(Vm& vm, AnyInt self, Value other, OrNone<Value> modulus) {
 }
 
 template <CompareOp kOp>
-Value int_comparison(Vm&, AnyInt self, Value other) {
+Value int_comparison(Vm& vm, AnyInt self, Value other) {
+  vm.poll();
   return is_int(other) ? Value::boolean(holds(kOp, int_compare(self, other), 0)) : kNotImplemented;
 }
 
