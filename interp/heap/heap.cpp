@@ -8,6 +8,7 @@
 #include <cstring>
 #include <new>
 
+#include "interp/heap/planned_refusal.h"
 #include "interp/heap/state.h"
 
 namespace stockade::py {
@@ -30,10 +31,11 @@ void* Heap::allocate_slowly(size_t bytes, Contents contents) {
   State& state = *state_;
   void* cell = state.try_allocate(bytes, contents, State::Pace::Paced);
   if (cell == nullptr) [[unlikely]] {
-    collect();
-    if (state.stress || !state.budget.is_thrashing()) {
-      cell = state.try_allocate(bytes, contents, State::Pace::Unpaced);
-    }
+    PlannedRefusal* plan = state.stress ? PlannedRefusal::current() : nullptr;
+    if (plan == nullptr) collect();
+    bool is_refused = plan != nullptr ? !state.budget.is_reserve_open() && plan->refuses_next()
+                                      : !state.stress && state.budget.is_thrashing();
+    if (!is_refused) cell = state.try_allocate(bytes, contents, State::Pace::Unpaced);
     if (cell == nullptr) {
       state.note_refusal();
       throw OutOfMemory();
