@@ -3,12 +3,16 @@ project(stockade VERSION 0.1.0 LANGUAGES C CXX)
 
 option(STOCKADE_SANITIZE "Build with ASan and UBSan, and build the fuzz targets" OFF)
 option(STOCKADE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(STOCKADE_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 # Each layer uses only those before it.
 set(layers base accounting allocator limits calls interp sandbox cli)
+if(STOCKADE_PYTHON)
+  list(APPEND layers python)
+endif()
 if(STOCKADE_TESTS)
   enable_testing()
   list(APPEND layers examples tests bench)

@@ -47,6 +47,13 @@ configure() {
   cmake -S "$root" --preset "$@" --log-level=WARNING >/dev/null </dev/null
 }
 
+# configure_for_tests PRESET. Python cannot load a sanitized extension, so only release has one.
+configure_for_tests() {
+  local package=()
+  [[ $1 != release ]] || package=(-DSTOCKADE_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python")
+  configure "$1" -DSTOCKADE_TESTS=ON "${package[@]}"
+}
+
 # build PRESET [TARGET...]
 build() {
   touch "$stamp.new"

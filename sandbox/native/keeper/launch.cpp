@@ -71,6 +71,19 @@ void set_variable(std::vector<std::string>& environment, const std::string& sett
   environment.push_back(setting);
 }
 
+// A wheel brings its own copies of what the malloc library needs, and keeps them beside it.
+std::vector<std::string> with_bundled_libraries(const std::filesystem::path& library) {
+  std::vector<std::string> paths{library};
+  std::error_code unlisted;
+  for (const auto& entry : std::filesystem::directory_iterator(library.parent_path(), unlisted)) {
+    const std::string name = entry.path().filename();
+    for (const char* needed : {"libjemalloc-", "liblzma-", "libunwind-"}) {
+      if (name.starts_with(needed) && name.contains(".so")) paths.push_back(entry.path());
+    }
+  }
+  return paths;
+}
+
 }  // namespace
 
 Launch::Launch(const Orders& orders) : orders_(orders) {
@@ -128,7 +141,7 @@ void Launch::confine() const {
 
   Ruleset rules(orders_.landlock_version);
   rules.allow_reading(orders_.program);
-  rules.allow_reading(orders_.library);
+  for (const std::string& path : with_bundled_libraries(orders_.library)) rules.allow_reading(path);
   rules.allow_writing(ledger_.value().path());
   for (const std::string& path : job.readable) rules.allow_reading(path);
   for (const std::string& path : writable_) rules.allow_writing(path);
