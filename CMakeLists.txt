@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(stockade VERSION 0.1.0 LANGUAGES C CXX)
 
 option(STOCKADE_SANITIZE "Build with ASan and UBSan, and build the fuzz targets" OFF)
+option(STOCKADE_TRAIN "Instrument the interpreter, to record a profile" OFF)
 option(STOCKADE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(STOCKADE_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
 

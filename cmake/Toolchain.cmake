@@ -19,6 +19,10 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initi
                     -ffunction-sections -fdata-sections)
 add_link_options(-fuse-ld=lld -Wl,--gc-sections)
 
+if(STOCKADE_TRAIN)
+  add_link_options(-fprofile-generate)
+endif()
+
 if(STOCKADE_SANITIZE)
   # Locals must stay on the real stack, where the collector looks for pointers.
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all

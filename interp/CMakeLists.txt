@@ -1,3 +1,4 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Profile.cmake)
 stockade_add_subfolders()
 
 # An object library, because native types and modules register themselves: nothing refers to them.

@@ -228,8 +228,19 @@ Chunk* PageStore::add_chunk(bool guarded) {
   if (guarded && first >= kPrefixPages) {
     chunk.guard = install_guard(address(first + kChunkPages - 1));
   }
+  if (!guarded && first >= kPrefixPages) populate_chunk(first);
   chunk.free = usable_pages(chunk);
   return &chunk;
+}
+
+// One system call costs a fraction of the faults that it saves.
+void PageStore::populate_chunk(size_t first) {
+  if (residency_.idle() >= kChunkPages || !residency_.is_untouched(first, kChunkPages) ||
+      residency_.resident() + kChunkPages > ceiling(0))
+    return;
+  madvise(address(first), kChunkPages * kPageSize, MADV_POPULATE_WRITE);
+  residency_.use(first, kChunkPages, ceiling(0));
+  residency_.release(first, kChunkPages, true);
 }
 
 void PageStore::remove_guard_of(Chunk& chunk) {

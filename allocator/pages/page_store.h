@@ -90,6 +90,7 @@ class PageStore {
   void wipe(size_t first, size_t count);
 
   Chunk* add_chunk(bool guarded);
+  void populate_chunk(size_t first);
   void remove_guard_of(Chunk& chunk);
   void free_empty_chunks();
   void link(Chunk& chunk);

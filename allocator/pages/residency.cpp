@@ -33,6 +33,13 @@ const void* Residency::find_written(size_t first, size_t count) const {
   return written;
 }
 
+bool Residency::is_untouched(size_t first, size_t count) const {
+  uint64_t touched = 0;
+  for_each_word(first, count,
+                [&](size_t index, uint64_t pages) { touched |= groups_[index].resident & pages; });
+  return touched == 0;
+}
+
 void Residency::use(size_t first, size_t count, size_t ceiling) {
   for_each_word(first, count, [&](size_t index, uint64_t pages) {
     PageGroup& group = groups_[index];

@@ -41,6 +41,7 @@ class Residency {
   size_t idle() const { return resident_ - used_; }
   PageGroup& group_of(size_t page) const { return groups_[page / 64]; }
 
+  bool is_untouched(size_t first, size_t count) const;
   // For free pages: one that was left zero and resident and has been written to since, or null.
   const void* find_written(size_t first, size_t count) const;
   // Purges other pages if that is needed to stay within `ceiling`.

@@ -46,6 +46,11 @@ Result<Value> find_first(Vm& vm, Value object, Type& type, Str* name) {
 
 // The same, followed by a module's and then a class's __getattr__.
 Result<Value> find_here(Vm& vm, Value object, Str* name) {
+  if (const Resolution* known = cached_resolution(vm, shape_of(object), name);
+      known != nullptr && known->way == Way::Stored && known->is_direct &&
+      !is_foreign(vm, object)) {
+    return as<Instance>(object)->values[known->index];
+  }
   Result<Value> found = find_first(vm, object, type_of(object), name);
   auto is_absent = [&] {
     return found.failed() ? raised_is(vm, exc::AttributeError) : !found.take();

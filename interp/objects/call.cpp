@@ -122,15 +122,17 @@ Result<Value> call_method(Vm& vm, Value self, Str* name, Values rest) {
 }
 
 Result<Value> call_unbound_with(Vm& vm, Value method, const Args& args) {
+  if (vm.jails.empty() && binds_as_method(method)) [[likely]] {
+    if (has_layout<Function>(method)) return call_function(vm, *as<Function>(method), args);
+    return call_native(vm, *as<Native>(method), args);
+  }
   // The other operands are not passed by the program, so they are only held.
   auto invoke = [&]() -> Result<Value> {
     if (is_foreign(vm, method)) [[unlikely]] {
       if (!is_visible(*method.as_object(), Look::AtType) || binds_as_method(method))
         return call_with(vm, method, args);
     }
-    if (has_layout<Function>(method)) return call_function(vm, *as<Function>(method), args);
-    if (binds_as_method(method)) [[likely]]
-      return call_native(vm, *as<Native>(method), args);
+    if (binds_as_method(method)) return call_here(vm, method, args);
     ENTER_RECURSION(vm, " while calling a Python object");
     return call_with(vm, TRY(bind(vm, method, args[0], type_of(args[0]))), args.after(1));
   };

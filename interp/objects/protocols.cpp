@@ -196,7 +196,7 @@ Result<bool> is_instance_plainly(Vm& vm, Value object, Value classes) {
     // Only a program's class, or a proxy, can claim to be of another.
     if (!actual.has(kOwnGetAttribute) &&
         (!actual.has(kHeapType) ||
-         actual.lookup(vm, "__class__"_s) == object_type.lookup(vm, "__class__"_s))) {
+         actual.lookup(vm, "__class__"_s) == shared_runtime.class_attribute)) {
       return false;
     }
   }

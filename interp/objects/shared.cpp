@@ -29,6 +29,7 @@ Vm* build_shared_runtime() {
 
   complete_native_types(vm);
   shared_runtime.type_call = Type::klass.special(Special::Call);
+  shared_runtime.class_attribute = object_type.lookup(vm, "__class__"_s);
   Result<Module*> builtins = make_native_module(vm, "builtins"_s);
   CHECK(!builtins.failed());
   shared_runtime.builtins = builtins.take()->dict;

@@ -28,6 +28,7 @@ struct SharedRuntime {
   Str* special_names[kSpecialCount];
   // type's own special methods, which fast paths stand in for.
   Value type_call;
+  Value class_attribute;  // object.__class__
   Value common[kCommonCount];
 };
 

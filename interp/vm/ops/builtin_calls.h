@@ -56,7 +56,7 @@ template <Common kBuiltin, size_t kCount>
     if (auto* list = own_exact<List>(vm, args[0]))
       return Value::small(static_cast<int64_t>(list->size()));
     if (is_exact<Str>(args[0]) || own_exact<Tuple>(vm, args[0]) != nullptr ||
-        own_exact<Dict>(vm, args[0]) != nullptr) {
+        own_exact<Dict>(vm, args[0]) != nullptr || own_exact<Set>(vm, args[0]) != nullptr) {
       return Value::small(args[0].as_object()->count);
     }
   } else if constexpr (kBuiltin == Common::Abs) {

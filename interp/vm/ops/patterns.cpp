@@ -10,7 +10,8 @@ namespace {
 
 // The names that a class pattern's positional parts stand for; None if they stand for the subject.
 Result<Value> positional_names(Vm& vm, Type& type, size_t given) {
-  Value names = TRY(find_attribute(vm, type, "__match_args__"_s));
+  Value names = is_exact<Type>(type) ? type.lookup(vm, "__match_args__"_s) : Value();
+  if (!names || !is_exact<Tuple>(names)) names = TRY(find_attribute(vm, type, "__match_args__"_s));
   if (names && !is_exact<Tuple>(names)) {
     return raise(vm, exc::TypeError, "{}.__match_args__ must be a tuple (got {})", type,
                  type_of(names));
