@@ -1,0 +1,6 @@
+# expect: cpu
+import sys
+def h(*a):
+ while True: pass
+sys.excepthook = h
+1/0

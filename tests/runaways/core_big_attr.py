@@ -1,0 +1,2 @@
+# expect: RecursionError|memory|SyntaxError
+eval("a" + ".a" * 500_000)

@@ -1,0 +1,2 @@
+# expect: RecursionError|memory|SyntaxError|ok
+eval("1" + "+1" * 1_000_000)

@@ -1,0 +1,2 @@
+# expect: RecursionError|memory|SyntaxError
+eval("f'{" * 10000 + "1" + "}'" * 10000)

@@ -1,0 +1,2 @@
+# expect: RecursionError|memory|SyntaxError
+eval("lambda:" * 100_000 + "1")

@@ -1,0 +1,2 @@
+# expect: memory|cpu|ok
+exec("x = 1\n" * 3_000_000)

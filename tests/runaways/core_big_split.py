@@ -1,0 +1,2 @@
+# expect: memory
+("ab," * 15_000_000).split(",")

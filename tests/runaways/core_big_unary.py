@@ -1,0 +1,2 @@
+# expect: RecursionError|memory|SyntaxError
+eval("-" * 1_000_000 + "1")

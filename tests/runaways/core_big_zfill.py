@@ -1,0 +1,2 @@
+# expect: memory
+"1".zfill(2**40)

@@ -1,0 +1,2 @@
+# expect: CPULimitError
+raise CPULimitError("x")

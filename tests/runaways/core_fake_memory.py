@@ -1,0 +1,2 @@
+# expect: MemoryError
+raise MemoryError

@@ -1,0 +1,5 @@
+# expect: cpu
+def f():
+ try: f()
+ finally: f()
+f()

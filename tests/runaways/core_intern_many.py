@@ -1,0 +1,3 @@
+# expect: memory
+import sys; a = []
+while True: a.append(sys.intern(str(len(a))))

@@ -1,0 +1,3 @@
+# expect: memory
+a = None
+while True: a = (a,)

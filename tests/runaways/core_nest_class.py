@@ -1,0 +1,3 @@
+# expect: cpu|memory
+c = object
+while True: c = type("C", (c,), {})
