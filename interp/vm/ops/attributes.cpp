@@ -115,7 +115,7 @@ HANDLER(get_from_class) {
 
 // For a class with a metaclass of its own, such as an enum: two look-ups in the jail's cache.
 HANDLER(get_from_any_class) {
-  if (!is_own<Type>(vm, frame[pc->b])) [[unlikely]]
+  if (!is_own<Type>(vm, frame[pc->b]) || as<Type>(frame[pc->b])->has(kMixedOwners)) [[unlikely]]
     CONTINUE_IN(get_any);
   Type& type = *as<Type>(frame[pc->b]);
   const Resolution* outer = cached_resolution(vm, *type.shape, pc->name);
