@@ -81,7 +81,7 @@ def first_result(sandbox: Sandbox) -> float:
         with sandbox.open() as jail:
             assert sandbox.runner(jail)("1 + 1") == 2
             samples.append(time.perf_counter() - start)
-    return statistics.median(samples) * 1e6
+    return float(statistics.median(samples)) * 1e6
 
 
 def call(sandbox: Sandbox) -> float:
@@ -117,7 +117,7 @@ def idle_memory(sandbox: Sandbox) -> float:
         for jail in jails:
             sandbox.runner(jail)("1 + 1")
         sizes = [psutil.Process(sandbox.pid(jail)).memory_full_info().pss for jail in jails]
-    return statistics.mean(sizes) / 1024
+    return float(statistics.mean(sizes)) / 1024
 
 
 CASES = [
