@@ -15,7 +15,7 @@ install_packages() {
   fi
   mapfile -t missing < <(
     dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' |
-      grep -hvxFf - "$@"
+      grep -hvxFf - "$@" || true  # it finds none when all are there
   )
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
