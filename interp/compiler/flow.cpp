@@ -157,7 +157,11 @@ void break_long_runs(Draft& draft, PassScratch& scratch) {
   uint32_t added = 0;
   for (size_t index = 0, run = 0; index < count; ++index) {
     draft.workspace.poll();
-    if (may_take_time(draft.steps[index].instruction.op) && ++run % kLongestRun == 0) ++added;
+    if (may_take_time(draft.steps[index].instruction.op) && ++run >= kLongestRun &&
+        falls_through(draft.steps[index - 1].instruction.op)) {
+      ++added;
+      run = 0;
+    }
     moved_to[index] = index + added;
   }
   draft.steps.resize(count + added);

@@ -141,11 +141,19 @@ class Writer:
         forms = {"E": self.expressions, "C": CONDITIONS, "T": TARGETS}.get(letter)
         return self.fill(pick(forms), depth - 1) if forms else letter
 
+    def statement(self, templates):
+        """None that names a target twice: early releases of 3.11 assign those in a wrong order."""
+        while True:
+            text = self.fill(self.random.choice(templates))
+            targets = text.partition(" = ")[0].split(", ")
+            if len(set(targets)) == len(targets):
+                return text
+
     def block(self, indent, depth, in_loop):
         jumps = ["if C: break", "if C: continue"] * 2 if in_loop else []
         for _ in range(self.random.randint(1, 3)):
             if depth == 0 or self.random.random() < 0.5:
-                yield indent + self.fill(self.random.choice(SIMPLE + jumps))
+                yield indent + self.statement(SIMPLE + jumps)
                 continue
             for line in self.random.choice(self.compound):
                 if line.strip() in "BL":
