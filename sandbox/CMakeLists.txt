@@ -29,7 +29,9 @@ if(STOCKADE_STATIC_WORKER)
   set_target_properties(stockade-python PROPERTIES STOCKADE_IS_STATIC ON)
   target_link_options(stockade-python PRIVATE -static)
 elseif(NOT STOCKADE_SANITIZE)
-  target_link_options(stockade-python PRIVATE -static-libstdc++ -Wl,-z,pack-relative-relocs)
+  set_target_properties(stockade-python PROPERTIES STOCKADE_IS_STATIC ON)
+  target_link_options(stockade-python PRIVATE -static-libstdc++ -static-libgcc
+                      -Wl,-z,pack-relative-relocs)
 endif()
 
 add_executable(make_native_filter filter/make_native_filter.cpp)

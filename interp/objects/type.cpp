@@ -1,4 +1,6 @@
 // The class hierarchy, and keeping what is cached about a class true as it changes.
+#include <algorithm>
+
 #include "interp/objects/containers/dict.h"
 #include "interp/objects/containers/list.h"
 #include "interp/objects/containers/tuple.h"
@@ -57,6 +59,34 @@ bool has_foreign_base(const Type& type) {
   return false;
 }
 
+// Whether its MRO is just itself and then that of its one base.
+bool extends_base_plainly(const Type& type) {
+  if (type.mro == nullptr || type.base == nullptr || type.base->mro == nullptr ||
+      type.attributes == nullptr || type.bases == nullptr || type.bases->size() != 1 ||
+      type.bases->at(0) != Value(type.base)) {
+    return false;
+  }
+  Values own = type.mro->items();
+  Values inherited = type.base->mro->items();
+  return own.size() == inherited.size() + 1 && own[0] == Value(type) &&
+         std::equal(inherited.begin(), inherited.end(), own.begin() + 1);
+}
+
+void resolve_specials(Vm& vm, Type& type, size_t first, size_t last) {
+  if (last - first == kSpecialCount && extends_base_plainly(type)) {
+    std::ranges::copy(type.base->specials, type.specials);
+    for (size_t at = 0; const DictEntry* entry = type.attributes->next(at);) {
+      size_t index = special_index(as<Str>(entry->key));
+      if (index < kSpecialCount) type.specials[index] = entry->value;
+    }
+    return;
+  }
+  for (size_t index = first; index < last; ++index) {
+    Value* found = find_in_mro(vm, type, shared_runtime.special_names[index]);
+    type.specials[index] = found != nullptr ? *found : Value();
+  }
+}
+
 // Gives new shape ids to `changed` and all below it, and resolves specials [first, last) again.
 // It neither allocates nor polls: stopping half-way would leave caches pointing at old entries.
 void propagate(Vm& vm, Type& changed, size_t first, size_t last) {
@@ -70,10 +100,7 @@ void propagate(Vm& vm, Type& changed, size_t first, size_t last) {
     if (has_foreign_base(*type)) type->type_flags |= kMixedOwners;
     renumber(vm, type->root);
     renumber(vm, type->dict_shape);
-    for (size_t index = first; index < last; ++index) {
-      Value* found = find_in_mro(vm, *type, shared_runtime.special_names[index]);
-      type->specials[index] = found != nullptr ? *found : Value();
-    }
+    resolve_specials(vm, *type, first, last);
     if (first != last) {
       refresh_access_flags(*type);
       if (type->has(kHeapType)) refresh_next(*type);

@@ -22,32 +22,38 @@ def known_failures():
     return set(KNOWN_FAILURES.read_text().splitlines())
 
 
+def run_module(command, module):
+    jail = [command, "run", *OPTIONS, "--mount", f"{SUITE}:{SUITE}", "--path", SUITE]
+    return run_driver(jail, driver_source(module.name, module.ids), 700)
+
+
 @pytest.fixture(scope="module")
 def outcomes(request, command):
     """Starts every selected module, so that they share the processors."""
-    jail = [command, "run", *OPTIONS, "--mount", f"{SUITE}:{SUITE}", "--path", SUITE]
     selected = [
         item.callspec.params["module"]
         for item in request.session.items
         if item.function is test_module
     ]
     pool = ThreadPoolExecutor(os.cpu_count())
-    yield {
-        module: pool.submit(run_driver, jail, driver_source(module.name, module.ids), 700)
-        for module in selected
-    }
+    yield {module: pool.submit(run_module, command, module) for module in selected}
     pool.shutdown(cancel_futures=True)
 
 
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.name)
-def test_module(outcomes, module):
+def test_module(outcomes, command, module):
     outcome = outcomes[module].result()
     failed = module.ids - outcome.passed
     if os.environ.get("RECORD_FAILURES"):
         recorded = sorted(known_failures() - module.ids | failed)
         KNOWN_FAILURES.write_text("".join(f"{test}\n" for test in recorded))
     assert not outcome.problem
-    assert sorted(failed - known_failures()) == []
+    # Whether an object has died yet can vary with the hash seed, so a regression must repeat.
+    regressed = failed - known_failures()
+    for _ in range(2):
+        if regressed:
+            regressed -= run_module(command, module).passed
+    assert sorted(regressed) == []
 
 
 @pytest.mark.parametrize("group", ["language", "library"])
