@@ -11,6 +11,9 @@ from pathlib import Path
 
 import pytest
 
+# A shell starts background jobs with Ctrl-C ignored, which the programs under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 PATIENCE_SECONDS = 120
 
 
