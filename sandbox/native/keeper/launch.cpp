@@ -77,7 +77,7 @@ std::vector<std::string> with_bundled_libraries(const std::filesystem::path& lib
   std::error_code unlisted;
   for (const auto& entry : std::filesystem::directory_iterator(library.parent_path(), unlisted)) {
     const std::string name = entry.path().filename();
-    for (const char* needed : {"libjemalloc-", "liblzma-", "libunwind-"}) {
+    for (const char* needed : {"liblzma-", "libunwind-"}) {
       if (name.starts_with(needed) && name.contains(".so")) paths.push_back(entry.path());
     }
   }
