@@ -33,6 +33,16 @@ install(FILES interp/embed/interpreter.h interp/embed/jail.h interp/embed/port.h
 get_directory_property(cpython_licence DIRECTORY interp/library DEFINITION cpython_licence)
 install(FILES ${cpython_licence} DESTINATION share/doc/stockade RENAME LICENSE.cpython.txt)
 
+# The notices of the libraries that are linked in, or bundled in the wheel, as Debian keeps them.
+foreach(package libb2-dev libbsd-dev libbz2-dev libcli11-dev libedit-dev libexpat1-dev libfmt-dev
+                libgmp-dev libjemalloc-dev liblzma-dev libncurses-dev libseccomp-dev
+                libunistring-dev libunwind-dev nettle-dev nlohmann-json3-dev tzdata zlib1g-dev)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  install(FILES ${notice} DESTINATION share/doc/stockade RENAME LICENSE.${package}.txt OPTIONAL)
+  install(FILES ${notice} DESTINATION stockade/licences RENAME ${package}.txt OPTIONAL
+          COMPONENT wheel EXCLUDE_FROM_ALL)
+endforeach()
+
 install(EXPORT stockade NAMESPACE stockade:: FILE stockade-config.cmake
         DESTINATION lib/cmake/stockade)
 write_basic_package_version_file(stockade-config-version.cmake COMPATIBILITY SameMinorVersion)
